@@ -1,0 +1,135 @@
+// Package cache remembers work by content. Store is shared between projects; Files
+// tracks what one build looked at. Whatever is missing, damaged or unwritable is a
+// miss, never an error and never a wrong answer.
+package cache
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// Store holds blobs under their own digest, and records under a key.
+type Store struct{ Dir string }
+
+// Open returns the store in $EXTBUILD_CACHE, or else in the user's cache folder.
+// With neither, the store holds nothing.
+func Open() Store {
+	if dir := os.Getenv("EXTBUILD_CACHE"); dir != "" {
+		abs, _ := filepath.Abs(dir)
+		return Store{abs}
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return Store{os.DevNull}
+	}
+	return Store{filepath.Join(dir, "extbuild")}
+}
+
+func (s Store) path(kind string, name Digest) string {
+	text := name.String()
+	return filepath.Join(s.Dir, kind, text[:1], text)
+}
+
+// Load decodes the record under key into value, and reports whether there was one.
+func (s Store) Load(key Digest, value any) bool {
+	sealed, err := os.ReadFile(s.path("records", key))
+	if err != nil {
+		return false
+	}
+	body, ok := unseal(sealed)
+	return ok && json.Unmarshal(body, value) == nil
+}
+
+// Save records value under key.
+func (s Store) Save(key Digest, value any) {
+	if body, err := json.Marshal(value); err == nil {
+		_ = WriteFile(s.path("records", key), seal(body)) // an unwritable cache only costs time
+	}
+}
+
+// Keep copies the file at path, whose content has this digest, into the store.
+func (s Store) Keep(path string, digest Digest) {
+	_ = CopyFile(path, s.path("blobs", digest), digest) // an unwritable cache only costs time
+}
+
+// Restore writes the blob with this digest to path.
+func (s Store) Restore(digest Digest, path string) error {
+	return CopyFile(s.path("blobs", digest), path, digest)
+}
+
+// seal appends a checksum, by which unseal knows a torn or damaged record.
+func seal(body []byte) []byte {
+	sum := Sum(body)
+	return append(body, sum[:]...)
+}
+
+func unseal(sealed []byte) (body []byte, ok bool) {
+	end := len(sealed) - len(Digest{})
+	if end < 0 || Sum(sealed[:end]) != Digest(sealed[end:]) {
+		return nil, false
+	}
+	return sealed[:end], true
+}
+
+// WriteFile replaces path with a new file, so that readers see the old content or
+// the new and never a mixture.
+func WriteFile(path string, content []byte) error {
+	return replace(path, 0o666, func(w io.Writer) error {
+		_, err := io.Copy(w, bytes.NewReader(content))
+		return err
+	})
+}
+
+var errDamaged = errors.New("the content does not match its digest")
+
+// CopyFile is WriteFile from another file, whose content must have this digest.
+func CopyFile(from, to string, digest Digest) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	return replace(to, info.Mode().Perm()|0o666, func(w io.Writer) error {
+		hash := sha256.New()
+		if _, err := io.Copy(io.MultiWriter(w, hash), source); err != nil {
+			return err
+		}
+		if Digest(hash.Sum(nil)) != digest {
+			return errDamaged
+		}
+		return nil
+	})
+}
+
+// replace does not sync, as renameio would: that costs milliseconds a file, and
+// whatever a power cut tears fails its digest and is rebuilt.
+func replace(path string, mode fs.FileMode, fill func(io.Writer) error) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	temp := filepath.Join(dir, ".extbuild-"+strconv.FormatUint(rand.Uint64(), 36))
+	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(fill(file), file.Close()); err == nil {
+		err = os.Rename(temp, path)
+	}
+	if err != nil {
+		_ = os.Remove(temp)
+	}
+	return err
+}

@@ -1,0 +1,79 @@
+// Package proc runs other programs. Arguments never pass through a shell, and a
+// cancelled program is killed together with everything that it started.
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// Command is one run of a program.
+type Command struct {
+	Args  []string
+	Dir   string
+	Env   []string // added to this process's environment
+	Stdin []byte
+}
+
+// Output is what a program printed.
+type Output struct {
+	Stdout, Stderr []byte
+}
+
+// pipeGrace bounds the wait for a daemon that inherited the program's pipes.
+const pipeGrace = time.Second
+
+// Run waits for the program. The error is the context's if that ended it, and an
+// *exec.ExitError if the program failed by itself.
+func Run(ctx context.Context, c Command) (Output, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, &stdout, &stderr
+	cmd.Env = append(cmd.Environ(), c.Env...)
+	if c.Stdin != nil {
+		cmd.Stdin = bytes.NewReader(c.Stdin)
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = pipeGrace
+	err := cmd.Run()
+	switch {
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case errors.Is(err, exec.ErrWaitDelay):
+		err = nil
+	}
+	return Output{stdout.Bytes(), stderr.Bytes()}, err
+}
+
+// Failed reports whether the program ran and ended with a failure of its own.
+func Failed(err error) bool {
+	_, ok := errors.AsType[*exec.ExitError](err)
+	return ok
+}
+
+// Signal returns the signal that killed the program, if one did.
+func Signal(err error) (syscall.Signal, bool) {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
+		return 0, false
+	}
+	status, ok := exit.Sys().(syscall.WaitStatus)
+	return status.Signal(), ok && status.Signaled()
+}
+
+// Settings returns NAME=value for each of the named variables that is set.
+func Settings(names ...string) []string {
+	var settings []string
+	for _, name := range names {
+		if value, ok := os.LookupEnv(name); ok {
+			settings = append(settings, name+"="+value)
+		}
+	}
+	return settings
+}
