@@ -1,0 +1,97 @@
+// Package config reads a project's description, from extbuild.toml, pyproject.toml
+// or a list of files. What it returns is valid: keys are known, values have their
+// types, globs are expanded, and paths are relative to the project's root unless
+// the user gave them as absolute.
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"extbuild/internal/diag"
+)
+
+// Project is one config file.
+type Project struct {
+	Root    string    `toml:"-"` // absolute
+	File    string    `toml:"-"` // relative to Root; empty when files were named instead
+	Places  Places    `toml:"-" json:"-"`
+	Python  string    `toml:"python"`
+	Modules []*Module `toml:"module"`
+}
+
+// Module is one extension module.
+type Module struct {
+	Places Places `toml:"-"`
+
+	Name         string             `toml:"name"`
+	Sources      []string           `toml:"sources"`
+	Bind         []string           `toml:"bind"`
+	Only         []string           `toml:"only"`
+	Skip         []string           `toml:"skip"`
+	Namespace    string             `toml:"namespace"`
+	Language     string             `toml:"language"`
+	FreeThreaded bool               `toml:"free-threaded"`
+	Symbols      map[string]*Symbol `toml:"symbol"`
+
+	IncludeDirs []string `toml:"include-dirs"`
+	Defines     []string `toml:"defines"`
+	Libraries   []string `toml:"libraries"`
+	LibraryDirs []string `toml:"library-dirs"`
+	Objects     []string `toml:"objects"`
+	CFlags      []string `toml:"cflags"`
+	CXXFlags    []string `toml:"cxxflags"`
+	LDFlags     []string `toml:"ldflags"`
+	CStd        Standard `toml:"c-std"`
+	CXXStd      Standard `toml:"cxx-std"`
+}
+
+// Standard is a language standard as -std takes it, or just its year: 20, "c++20".
+type Standard string
+
+// Places tells where a table and each of its keys stand in the config.
+type Places struct {
+	Table diag.Pos
+	Keys  map[string]int
+}
+
+// Of returns the place of key, or that of the table if the key is not there.
+func (p Places) Of(key string) diag.Pos {
+	if line, ok := p.Keys[key]; ok {
+		return diag.Pos{File: p.Table.File, Line: line}
+	}
+	return p.Table
+}
+
+// Has reports whether the user wrote key.
+func (p Places) Has(key string) bool {
+	_, ok := p.Keys[key]
+	return ok
+}
+
+// ShortName is the last part of a dotted module name.
+func (m *Module) ShortName() string { return m.Name[strings.LastIndex(m.Name, ".")+1:] }
+
+// Select returns the named modules, or all of them if there are no names.
+func (p *Project) Select(names []string) ([]*Module, error) {
+	if len(names) == 0 {
+		return p.Modules, nil
+	}
+	byName := map[string]*Module{}
+	for _, m := range p.Modules {
+		byName[m.Name] = m
+	}
+	var selected []*Module
+	for _, name := range names {
+		m, ok := byName[name]
+		if !ok {
+			return nil, diag.Usagef(diag.Pos{File: p.File}, "there is no module named %q", name).
+				Hintf("the modules are %s", strings.Join(slices.Sorted(maps.Keys(byName)), ", "))
+		}
+		if !slices.Contains(selected, m) {
+			selected = append(selected, m)
+		}
+	}
+	return selected, nil
+}
