@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"extbuild/internal/build"
+)
+
+// request collects the flags of whichever command runs.
+type request struct {
+	build.Options
+	json bool
+}
+
+func newRoot() *cobra.Command {
+	r := &request{Options: build.Options{Progress: os.Stderr}}
+	root := &cobra.Command{
+		Use:           "extbuild",
+		Short:         "Make Python extension modules from plain C and C++",
+		Example:       "  extbuild build fast.c\n  python -c 'import fast'",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVarP(&r.Dir, "directory", "C", "", "act as if started in `DIR`")
+	flags.BoolVarP(&r.Verbose, "verbose", "v", false, "show full command lines and paths")
+	flags.BoolVar(&r.json, "json", false, "write the result to standard output as JSON")
+	root.AddCommand(r.buildCommand(), r.generateCommand(), r.checkCommand(), r.detectCommand(), r.cleanCommand())
+	return root
+}
+
+const pythonHelp = "the interpreter: a path, a venv, a version (3.12, 3.14t) or a constraint (\">=3.11, <3.14\") `X`"
+
+// moduleCommand is a command that acts on files or configured modules.
+func (r *request) moduleCommand(name, short string, act func(context.Context, build.Options) (*build.Report, error), show func(*build.Report)) *cobra.Command {
+	command := &cobra.Command{
+		Use:   name + " [FILE... | MODULE...]",
+		Short: short,
+		Long: short + `.
+
+With no arguments it takes every module of extbuild.toml. Given files, it needs no
+config: the module is named after the first, and the headers among them are bound,
+or else the sources are.`,
+		RunE: func(command *cobra.Command, args []string) error {
+			r.Targets = args
+			report, err := act(command.Context(), r.Options)
+			if err != nil {
+				return err
+			}
+			return r.show(report, func() { show(report) })
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&r.Python, "python", "", pythonHelp)
+	flags.StringVar(&r.Name, "name", "", "the `NAME` of the module that the files make")
+	flags.StringVar(&r.Out, "out", "", "keep modules and stubs under `DIR`")
+	flags.IntVarP(&r.Jobs, "jobs", "j", 0, "run at most `N` steps at once (default: one per core)")
+	return command
+}
+
+func (r *request) show(result any, asText func()) error {
+	if !r.json {
+		asText()
+		return nil
+	}
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
+
+func summarise(report *build.Report) { report.WriteSummary(os.Stderr) }
+
+func (r *request) buildCommand() *cobra.Command {
+	return r.moduleCommand("build", "Generate, compile, link and check modules", build.Build, summarise)
+}
+
+func (r *request) generateCommand() *cobra.Command {
+	return r.moduleCommand("generate", "Write glue and stubs, and list what is bound and skipped", build.Generate,
+		func(report *build.Report) { report.WriteSymbols(os.Stdout) })
+}
+
+func (r *request) checkCommand() *cobra.Command {
+	return r.moduleCommand("check", "Audit and import the modules that are built", build.Check, summarise)
+}
+
+func (r *request) detectCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "detect",
+		Short: "List interpreters and compilers",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			inventory, err := build.Detect(command.Context(), r.Options)
+			if err != nil {
+				return err
+			}
+			return r.show(inventory, func() { inventory.Write(os.Stdout, r.Verbose) })
+		},
+	}
+	command.Flags().StringVar(&r.Python, "python", "", pythonHelp)
+	return command
+}
+
+func (r *request) cleanCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "clean",
+		Short: "Remove what extbuild wrote in the project, and nothing else",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			removed, err := build.Clean(command.Context(), r.Options)
+			if err != nil {
+				return err
+			}
+			return r.show(map[string][]string{"removed": removed}, func() {
+				for _, path := range removed {
+					fmt.Fprintln(os.Stderr, "removed", path)
+				}
+			})
+		},
+	}
+	command.Flags().StringVar(&r.Out, "out", "", "also look under `DIR`")
+	return command
+}

@@ -1,0 +1,42 @@
+// Command extbuild makes Python extension modules from plain C and C++.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"extbuild/internal/diag"
+)
+
+// interruptedStatus is what shells report for a program that Ctrl-C ended.
+const interruptedStatus = 130
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	status := run(ctx)
+	stop()
+	os.Exit(status)
+}
+
+func run(ctx context.Context) int {
+	root, started := newRoot(), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "interrupted")
+		return interruptedStatus
+	case !started:
+		err = diag.Usagef(diag.Pos{}, "%v", err).Hintf("see `%s --help`", command.CommandPath())
+	}
+	fmt.Fprintln(os.Stderr, "error:", err)
+	return diag.ExitStatus(err)
+}

@@ -1,0 +1,108 @@
+package build
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"extbuild/internal/cache"
+	"extbuild/internal/check"
+	"extbuild/internal/diag"
+	"extbuild/internal/engine"
+	"extbuild/internal/proc"
+)
+
+// Check audits and imports the modules that are built. It builds and remembers nothing.
+func Check(ctx context.Context, o Options) (*Report, error) {
+	s, err := open(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	files := cache.NewFiles(s.project.Root)
+	eng := engine.New(s.project.Root, s.store, files, s.options.Jobs, s.log)
+	built := map[string]string{}
+	for _, m := range s.modules {
+		built[m.Config.Name] = files.Abs(m.Output)
+	}
+	report := &Report{Checked: true}
+	for _, m := range s.modules {
+		j := newJob(m, eng, s.log)
+		if err := j.checkPublished(ctx, built); err != nil {
+			return nil, err
+		}
+		report.Modules = append(report.Modules, j.report)
+	}
+	return s.localised(report), nil
+}
+
+func (j *job) checkPublished(ctx context.Context, built map[string]string) error {
+	if !j.engine.Files.Exists(j.Output) {
+		return diag.Failf(diag.Pos{File: j.Output}, "module %s is not built for Python %s", j.Config.Name, j.Python.Label()).
+			Hintf("run `extbuild build` first")
+	}
+	if err := j.refuseRivals(); err != nil {
+		return err
+	}
+	undefined, err := j.undefinedIn(j.Output, nil)
+	if err != nil {
+		return err
+	}
+	if err := j.audit(j.Output, undefined); err != nil {
+		return err
+	}
+	trial, err := j.trial(built)
+	if err != nil {
+		return err
+	}
+	imported, err := trial.Run(ctx, func(ctx context.Context, command proc.Command) (proc.Output, error) {
+		command.Dir = j.Root
+		return proc.Run(ctx, command)
+	})
+	j.report.GIL = j.gilState(imported)
+	return err
+}
+
+func (j *job) trial(files map[string]string) (check.Import, error) {
+	timeout := time.Minute
+	if text := os.Getenv("EXTBUILD_CHECK_TIMEOUT"); text != "" {
+		var err error
+		if timeout, err = time.ParseDuration(text); err != nil {
+			return check.Import{}, diag.Usagef(diag.Pos{}, "$EXTBUILD_CHECK_TIMEOUT: %q is not a duration", text).Hintf("write it as 90s or 5m")
+		}
+	}
+	abs := j.engine.Files.Abs
+	return check.Import{
+		Python: j.Python.Path, Module: j.Config.Name, Pos: j.pos(), Files: files, Names: j.names, Timeout: timeout,
+		Path: []string{abs(j.ImportRoot), abs(j.SourceRoot)}, Alone: len(j.Config.Bind) > 0,
+	}, nil
+}
+
+// tryImport imports the staged binary, unless the same bytes have passed here before.
+func (j *job) tryImport(ctx context.Context, staged map[string]string) error {
+	trial, err := j.trial(staged)
+	if err != nil {
+		return err
+	}
+	outcome, err := j.engine.Do(ctx, &engine.Action{
+		Title: "check " + j.Config.Name, Inputs: []string{j.linked},
+		Key: slices.Concat([]string{"check", j.Python.ID, j.Root, j.Output}, j.names, check.Environment()),
+		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
+			imported, err := trial.Run(ctx, run)
+			return engine.Outcome{Read: imported.Libraries, Log: j.gilState(imported)}, err
+		},
+	})
+	j.report.GIL = outcome.Log
+	return err
+}
+
+// gilState says whether importing left the GIL off, where there is a choice.
+func (j *job) gilState(imported check.Imported) string {
+	switch {
+	case !j.Python.FreeThreaded:
+		return ""
+	case imported.GIL:
+		return "on"
+	}
+	return "off"
+}

@@ -1,0 +1,174 @@
+package build
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"extbuild/internal/check"
+	"extbuild/internal/diag"
+	"extbuild/internal/engine"
+	"extbuild/internal/plan"
+	"extbuild/internal/proc"
+	"extbuild/toolchain"
+)
+
+// A job takes one module from its sources to its published files.
+type job struct {
+	*plan.Module
+	engine *engine.Engine
+	log    *logger
+
+	mu     sync.Mutex // guards report.Warnings
+	report *ModuleReport
+
+	linked string   // the binary in the work folder
+	staged string   // its copy beside Output, until that is published
+	stub   []byte   // nil if the module has no glue
+	names  []string // what the module must have when imported
+}
+
+func newJob(m *plan.Module, eng *engine.Engine, log *logger) *job {
+	return &job{Module: m, engine: eng, log: log, report: &ModuleReport{Name: m.Config.Name, Path: m.Output, Python: m.Python.Label()}}
+}
+
+func (j *job) pos() diag.Pos { return j.Config.Places.Table }
+
+func (j *job) warn(text string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if text != "" && !slices.Contains(j.report.Warnings, text) {
+		j.report.Warnings = append(j.report.Warnings, text)
+		j.log.print(text)
+	}
+}
+
+// make leaves an audited binary in the work folder.
+func (j *job) make(ctx context.Context) error {
+	if len(j.Config.Bind) > 0 {
+		return j.makeWithGlue(ctx)
+	}
+	sources := j.Sources()
+	if err := j.compileAll(ctx, sources); err != nil {
+		return err
+	}
+	undefined, err := j.link(ctx, sources)
+	if err != nil {
+		return err
+	}
+	return j.audit(j.linked, undefined)
+}
+
+func (j *job) compileAll(ctx context.Context, compiles []plan.Compile) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, c := range compiles {
+		group.Go(func() error {
+			outcome, err := j.engine.Do(ctx, j.compileAction(c))
+			if err == nil && outcome.Rejected {
+				return toolchain.CompileError(c.Source, outcome.Log)
+			}
+			j.warn(outcome.Log)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// toolKey is the part of a key that stands for running this compiler with these words.
+func (j *job) toolKey(compiler *toolchain.Compiler, args []string) []string {
+	return slices.Concat([]string{compiler.ID}, args, toolchain.Environment(), toolchain.Hidden(args, j.Root))
+}
+
+func (j *job) compileAction(c plan.Compile) *engine.Action {
+	args := c.Args()
+	return &engine.Action{
+		Title: "compile " + strings.TrimPrefix(c.Source, plan.WorkDir+"/"), Key: j.toolKey(c.Compiler, args),
+		Inputs: []string{c.Source}, Outputs: []string{c.Object}, SearchDirs: c.Compiler.SearchDirs(args), Roots: j.Roots(),
+		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
+			depfile := j.engine.Files.Abs(c.Depfile())
+			_ = os.Remove(depfile)
+			out, err := run(ctx, engine.Tool(args))
+			listed, readErr := os.ReadFile(depfile)
+			outcome := engine.Outcome{Read: toolchain.ParseDepfile(string(listed)), Log: string(out.Stderr)}
+			switch {
+			case err == nil:
+				return outcome, readErr
+			case !proc.Failed(err):
+				return outcome, err
+			case readErr != nil || !toolchain.OnlyCodeErrors(outcome.Log):
+				return outcome, toolchain.CompileError(c.Source, outcome.Log)
+			}
+			outcome.Rejected = true
+			return outcome, nil
+		},
+	}
+}
+
+// link joins the objects, and returns the symbols that nothing defines.
+func (j *job) link(ctx context.Context, compiles []plan.Compile) (undefined []string, err error) {
+	link, files := j.Link(compiles), j.engine.Files
+	args := link.Args()
+	outcome, err := j.engine.Do(ctx, &engine.Action{
+		Title: "link " + j.Config.Name, Key: j.toolKey(link.Compiler, args), Urgent: true, Roots: j.Roots(),
+		Inputs:  slices.Concat(link.Objects, []string{plan.VersionScript}, link.Compiler.LibraryCandidates(args)),
+		Outputs: []string{link.Request.Output},
+		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
+			out, err := run(ctx, engine.Tool(args))
+			if proc.Failed(err) {
+				return engine.Outcome{}, toolchain.LinkError(j.Config.Name, j.pos(), string(out.Stderr))
+			} else if err != nil {
+				return engine.Outcome{}, err
+			}
+			listed, err := os.ReadFile(files.Abs(link.Request.Depfile))
+			read := toolchain.ParseLinkDepfile(string(listed), func(path string) bool {
+				_, err := os.Stat(files.Abs(path))
+				return err == nil
+			})
+			return engine.Outcome{Read: read, Log: string(out.Stderr)}, err
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	j.warn(outcome.Log)
+	j.linked = link.Request.Output
+	if len(compiles) > 0 {
+		j.report.Optimisation = toolchain.Optimisation(compiles[0].Flags)
+	}
+	return j.undefinedIn(j.linked, outcome.Read)
+}
+
+// undefinedIn looks for the binary's libraries where the linker did, and beside linkedWith.
+func (j *job) undefinedIn(path string, linkedWith []string) ([]string, error) {
+	binary, err := toolchain.ReadBinary(j.engine.Files.Abs(path))
+	if err != nil {
+		return nil, diag.Failf(diag.Pos{File: path}, "this is not a shared library: %v", err).Hintf("check ldflags and LDFLAGS, and build again")
+	}
+	link := j.Link(nil)
+	dirs := toolchain.OptionValues(link.Args(), "-L")
+	for _, file := range slices.Concat(link.Objects, linkedWith) {
+		if strings.Contains(filepath.Base(file), ".so") {
+			dirs = append(dirs, filepath.Dir(file))
+		}
+	}
+	for i, dir := range dirs {
+		dirs[i] = j.engine.Files.Abs(dir)
+	}
+	return check.Undefined(binary, append(dirs, link.Compiler.LibraryDirs...)), nil
+}
+
+func (j *job) audit(path string, undefined []string) error {
+	if len(undefined) > 0 {
+		return check.UndefinedError(j.Config.Name, j.pos(), undefined, j.Tools.C)
+	}
+	binary, err := toolchain.ReadBinary(j.engine.Files.Abs(path))
+	if err != nil {
+		return err
+	}
+	return check.Init(j.Config.Name, j.Config.Places.Of("name"), binary)
+}

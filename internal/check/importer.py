@@ -1,0 +1,72 @@
+"""Import one extension module from a given file, and report on it.
+
+Arguments: the module's name, "alone" or "package", then PATH=folder for sys.path and
+NAME=file for each module that was built. Standard input lists the names that the
+module must have. Each finding is a line of standard output that starts with MARK.
+"""
+
+import sys
+from importlib.machinery import ExtensionFileLoader, ModuleSpec
+
+MARK = "\0extbuild "
+
+
+class BuiltFinder:
+    """Finds the new binaries, which do not have their final names yet."""
+
+    def __init__(self, files: dict[str, str]) -> None:
+        self.files = files
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name not in self.files:
+            return None
+        spec = ModuleSpec(name, ExtensionFileLoader(name, self.files[name]), origin=self.files[name])
+        spec.has_location = True
+        return spec
+
+
+def report(kind: str, text: str = "") -> None:
+    line = f"\n{MARK}{kind} {text}\n"
+    sys.stdout.buffer.write(line.encode(errors="surrogateescape"))
+    sys.stdout.flush()
+
+
+def stand_in_for_parents(name: str) -> None:
+    """Spare running __init__.py, which may need what only the installed package has."""
+    parent = name.rpartition(".")[0]
+    while parent:
+        package = sys.modules[parent] = type(sys)(parent)
+        package.__path__ = []
+        parent = parent.rpartition(".")[0]
+
+
+def mapped_files() -> set[str]:
+    with open("/proc/self/maps", errors="surrogateescape") as maps:
+        return {line[line.index("/") : -1] for line in maps if "/" in line}
+
+
+def main() -> None:
+    name, mode, *settings = sys.argv[1:]
+    pairs = [setting.split("=", 1) for setting in settings]
+    sys.path[:1] = [value for key, value in pairs if key == "PATH"]
+    sys.meta_path.insert(0, BuiltFinder({key: value for key, value in pairs}))
+    expected = sys.stdin.buffer.read().decode().split()
+    if mode == "alone":
+        stand_in_for_parents(name)
+    before = mapped_files()
+    __import__(name)
+    for path in sorted(mapped_files() - before):
+        report("mapped", path)
+    for dotted in expected:
+        found = sys.modules[name]
+        try:
+            for part in dotted.split("."):
+                found = getattr(found, part)
+        except AttributeError:
+            report("lacks", dotted)
+    if getattr(sys, "_is_gil_enabled", lambda: True)():
+        report("gil")
+    report("imported")
+
+
+main()

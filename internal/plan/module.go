@@ -1,0 +1,133 @@
+// Package plan decides where a module's files go and which commands make them. It runs
+// nothing. Its paths are relative to the project's root wherever they can be, so that
+// two checkouts have the same commands.
+package plan
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"extbuild/detect"
+	"extbuild/internal/cache"
+	"extbuild/internal/config"
+	"extbuild/internal/diag"
+	"extbuild/toolchain"
+)
+
+// WorkDir holds a project's intermediate files.
+const WorkDir = ".extbuild"
+
+// RuntimeDir holds the runtime's sources and the linker's version script.
+const RuntimeDir = WorkDir + "/runtime"
+
+// Tools are the compilers and the environment's flags. CXX is nil if it is not needed.
+type Tools struct {
+	C, CXX *toolchain.Compiler
+	Env    toolchain.UserFlags
+}
+
+// For returns the compiler of a language.
+func (t Tools) For(language toolchain.Language) *toolchain.Compiler {
+	if language == toolchain.CXX {
+		return t.CXX
+	}
+	return t.C
+}
+
+// Module is one module for one interpreter.
+type Module struct {
+	Config *config.Module
+	Python *detect.Python `json:"-"`
+	Tools  Tools          `json:"-"`
+
+	Root       string // the project's
+	Work       string // for intermediate files
+	SourceRoot string // the entry of sys.path under which the module's package is found
+	ImportRoot string // the entry of sys.path under which Output is found
+	Output     string
+	Stub       string
+}
+
+// New places the module under out, or else where Python finds it in the project.
+func New(root string, m *config.Module, python *detect.Python, tools Tools, out string) *Module {
+	sourceRoot := importRoot(root, m.Name)
+	out = cmp.Or(out, sourceRoot)
+	stem := Stem(root, m.Name, out)
+	return &Module{
+		Config: m, Python: python, Tools: tools, Root: root,
+		Work:       filepath.Join(WorkDir, python.ABI, m.Name),
+		SourceRoot: sourceRoot, ImportRoot: out, Output: stem + python.Suffix, Stub: stem + ".pyi",
+	}
+}
+
+// Stem returns the path of a module's published files, without their suffixes.
+func Stem(root, name, out string) string {
+	return filepath.Join(cmp.Or(out, importRoot(root, name)), filepath.Join(strings.Split(name, ".")...))
+}
+
+// importRoot tells a src/ layout from a flat one by where the module's package is.
+func importRoot(root, name string) string {
+	top, _, dotted := strings.Cut(name, ".")
+	if !dotted {
+		return "."
+	}
+	for _, sign := range []string{"__init__.py", ""} {
+		for _, layout := range []string{".", "src"} {
+			if cache.StatOf(filepath.Join(root, layout, top, sign)).Exists() {
+				return layout
+			}
+		}
+	}
+	return "."
+}
+
+// Roots returns the folders that differ between interpreters, for engine.Action.
+func (m *Module) Roots() []string { return append([]string{m.Work}, m.Python.IncludeDirs...) }
+
+// GlueLanguages returns the languages in which to try reading the bound files, in order.
+func GlueLanguages(m *config.Module) ([]toolchain.Language, error) {
+	language := toolchain.Language(m.Language)
+	if hasLanguage(m.Bind, toolchain.CXX) {
+		language = toolchain.CXX
+	}
+	if hasLanguage(m.Bind, toolchain.C) {
+		if language == toolchain.CXX {
+			return nil, diag.Usagef(m.Places.Of("bind"), "a C source file cannot be bound together with C++").
+				Hintf(`declare its functions in a header, inside extern "C", and bind that instead`)
+		}
+		language = toolchain.C
+	}
+	if language != "" {
+		return []toolchain.Language{language}, nil
+	}
+	// Among sources of both languages, those named like the headers decide.
+	deciding := slices.DeleteFunc(slices.Clone(m.Sources), func(source string) bool {
+		return !slices.ContainsFunc(m.Bind, func(header string) bool { return baseName(header) == baseName(source) })
+	})
+	for _, sources := range [][]string{deciding, m.Sources} {
+		for _, language := range []toolchain.Language{toolchain.CXX, toolchain.C} {
+			if hasLanguage(sources, language) {
+				return []toolchain.Language{language}, nil
+			}
+		}
+	}
+	return []toolchain.Language{toolchain.C, toolchain.CXX}, nil
+}
+
+// NeedsCXX reports whether a module surely needs a C++ compiler, and whether it might.
+func NeedsCXX(m *config.Module) (surely, maybe bool) {
+	var glue []toolchain.Language
+	if len(m.Bind) > 0 {
+		glue, _ = GlueLanguages(m)
+	}
+	surely = hasLanguage(m.Sources, toolchain.CXX) || slices.Equal(glue, []toolchain.Language{toolchain.CXX})
+	return surely, surely || len(glue) > 1
+}
+
+func hasLanguage(files []string, language toolchain.Language) bool {
+	return slices.ContainsFunc(files, func(file string) bool { return config.LanguageOf(file) == language })
+}
+
+func baseName(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

@@ -1,0 +1,10 @@
+// Package templates embeds the text that extbuild writes into projects: the glue's and
+// the stub's templates, and the runtime that is linked into each module.
+package templates
+
+import "embed"
+
+// Runtime holds the runtime's sources, under runtime/.
+//
+//go:embed runtime
+var Runtime embed.FS
