@@ -31,6 +31,9 @@ type job struct {
 	staged string   // its copy beside Output, until that is published
 	stub   []byte   // nil if the module has no glue
 	names  []string // what the module must have when imported
+
+	compiles []plan.Compile // all that was linked: sources, runtime and glue
+	headers  []string       // the files that were read to make the glue
 }
 
 func newJob(m *plan.Module, eng *engine.Engine, log *logger) *job {
@@ -53,11 +56,11 @@ func (j *job) make(ctx context.Context) error {
 	if len(j.Config.Bind) > 0 {
 		return j.makeWithGlue(ctx)
 	}
-	sources := j.Sources()
-	if err := j.compileAll(ctx, sources); err != nil {
+	j.compiles = j.Sources()
+	if err := j.compileAll(ctx, j.compiles); err != nil {
 		return err
 	}
-	undefined, err := j.link(ctx, sources)
+	undefined, err := j.link(ctx, j.compiles)
 	if err != nil {
 		return err
 	}
