@@ -59,6 +59,11 @@ func fromPEP440(clause string) string {
 		return "~" + version
 	case "==", "===":
 		return "=" + version
+	case ">", "<=", "!=":
+		// For pip 3.10 means 3.10.0, so that 3.10.4 is above it.
+		if strings.Count(version, ".") == 1 && strings.Trim(version, "0123456789.") == "" {
+			version += ".0"
+		}
 	}
 	return operator + version
 }

@@ -4,10 +4,12 @@ package devenv
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"extbuild/detect"
 	"extbuild/internal/cache"
@@ -65,4 +67,33 @@ func Extbuild(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("go build: %w\n%s", err, out.Stderr)
 	}
 	return binary, nil
+}
+
+// Sdist returns the path of a published source distribution, which pip downloads once.
+func Sdist(ctx context.Context, requirement string) (string, error) {
+	dir := Path("sdists", requirement)
+	lock, err := cache.Lock(ctx, dir+".lock", nil)
+	if err != nil {
+		return "", err
+	}
+	defer lock.Release()
+	if !cache.StatOf(dir).Exists() {
+		python, err := Python(ctx)
+		if err != nil {
+			return "", err
+		}
+		name, _, _ := strings.Cut(requirement, "==")
+		args := []string{python, "-m", "pip", "download", "--quiet", "--no-deps", "--no-binary", name, "--dest", dir + ".part", requirement}
+		if out, err := proc.Run(ctx, proc.Command{Args: args}); err != nil {
+			return "", fmt.Errorf("pip download %s: %w\n%s", requirement, err, out.Stderr)
+		}
+		if err := os.Rename(dir+".part", dir); err != nil {
+			return "", err
+		}
+	}
+	archives, err := os.ReadDir(dir)
+	if len(archives) != 1 {
+		return "", errors.Join(err, fmt.Errorf("%s should hold one archive", dir))
+	}
+	return filepath.Join(dir, archives[0].Name()), nil
 }

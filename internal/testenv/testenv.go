@@ -142,3 +142,15 @@ func Environ(t testing.TB) []string {
 	path := []string{filepath.Dir(Extbuild(t)), filepath.Dir(DefaultPython(t).Path), os.Getenv("PATH")}
 	return append(env, "PATH="+strings.Join(path, ":"), "EXTBUILD_CACHE="+devenv.Path("cache"))
 }
+
+// Sdist unpacks a published source distribution, such as "markupsafe==3.0.2", into a
+// temporary folder, which it returns. The archive is downloaded once.
+func Sdist(t testing.TB, requirement string) string {
+	t.Helper()
+	archive := must(t, func() (string, error) { return devenv.Sdist(t.Context(), requirement) })
+	dir := t.TempDir()
+	if out, err := exec.CommandContext(t.Context(), "tar", "-xf", archive, "-C", dir, "--strip-components=1").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return dir
+}

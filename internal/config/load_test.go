@@ -1,0 +1,90 @@
+package config
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"extbuild/internal/cache"
+	"extbuild/internal/diag"
+)
+
+// load reads a config in a project that has some sources.
+func load(t *testing.T, name, text string) (*Project, error) {
+	t.Helper()
+	dir := t.TempDir()
+	for file, content := range map[string]string{name: text, "a.c": "", "src/b.c": "", "src/deep/c.cpp": "", "src/b_test.c": "", "a.h": ""} {
+		if err := cache.WriteFile(filepath.Join(dir, file), []byte(content)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return Load(filepath.Join(dir, "src"))
+}
+
+const module = "[[module]]\nname = \"m\"\nsources = [\"a.c\"]\n"
+
+func expectErrors(t *testing.T, cases map[string]string) {
+	t.Helper()
+	for text, want := range cases {
+		_, err := load(t, FileName, text)
+		if diag.ExitStatus(err) != 2 || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "\nhint: ") {
+			t.Errorf("config:\n%s\ngot:  %v\nwant: %s", text, err, want)
+		}
+	}
+}
+
+func TestErrorsNameFileLineAndKey(t *testing.T) {
+	expectErrors(t, map[string]string{
+		"":                                     "extbuild.toml:1: the config has no module",
+		"\npython = 3.10\n" + module:           "extbuild.toml:2: python must be a string, not a number",
+		module + "include_dirs = []":           "extbuild.toml:4: unknown key \"include_dirs\"\nhint: did you mean \"include-dirs\"?",
+		module + "libraries = \"z\"":           "extbuild.toml:4: libraries must be a list, not a string\nhint: write libraries = [\"z\"]",
+		module + "defines = [\"A\", 1]":        "extbuild.toml:4: each item of defines must be a string",
+		module + "free-threaded = \"yes\"":     "extbuild.toml:4: free-threaded must be true or false",
+		module + "language = \"rust\"":         "extbuild.toml:4: language cannot be \"rust\"",
+		module + "only = [\"f\"]":              "extbuild.toml:4: only has no effect",
+		module + "bind = [\"a.hh\"]":           "extbuild.toml:4: bind: no file matches \"a.hh\"\nhint: did you mean \"a.h\"?",
+		module + "cflags = -O2":                "extbuild.toml:4: ",
+		module + module:                        "extbuild.toml:5: name: module \"m\" is already defined at extbuild.toml:2",
+		"[module]\nname = \"m\"":               "hint: write the table's header with double brackets",
+		"[[module]]\nsources = [\"a.c\"]":      "extbuild.toml:1: this module has no name",
+		"[[module]]\nname = \"a-b\"":           "extbuild.toml:2: Python cannot import a module named \"a-b\"",
+		"[[module]]\nname = \"zlib\"":          "standard library",
+		"[[module]]\nname = \"m\"":             "has nothing to build",
+		strings.Replace(module, ".c", ".h", 1): "extbuild.toml:3: sources: a.h is not a source file",
+		// What looks like a key in a string or a comment does not shift the lines.
+		module + "defines = [ # x = [\n'''A=\n[b]''',\n]\n[[module]]\nname = \"n\"\nsauces = 1": "extbuild.toml:10: unknown key \"sauces\"",
+	})
+}
+
+func TestGlobsAndExclusions(t *testing.T) {
+	project, err := load(t, FileName, "\uFEFF[[module]]\r\nname = \"m\"\r\nsources = [\"src/**/*.c*\", \"!**/*_test.c\", \"./a.c\", \"a.c\"]\r\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := project.Modules[0].Sources, []string{"src/b.c", "src/deep/c.cpp", "a.c"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPyproject(t *testing.T) {
+	text := "[project]\nrequires-python = \">=3.11\"\n" + strings.Replace(module, "module", "tool.extbuild.module", 1)
+	if project, err := load(t, PyprojectName, text); err != nil || project.Python != ">=3.11" {
+		t.Errorf("got %+v, %v", project, err)
+	}
+	if _, err := load(t, PyprojectName, text+"bnid = []"); err == nil || !strings.HasPrefix(err.Error(), "pyproject.toml:6: ") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestInitIsRecognisedOnlyInCode(t *testing.T) {
+	for source, want := range map[string]bool{
+		"PyMODINIT_FUNC PyInit_m(void)": true, "PYBIND11_MODULE(m, m) {}": true,
+		"// no PyInit_m here": false, `puts("PyInit_m"); /* PyInit_m */`: false,
+	} {
+		if definesInit([]byte(source)) != want {
+			t.Errorf("%q: want %v", source, want)
+		}
+	}
+}
