@@ -3,7 +3,7 @@
 from bench.harness.context import EXTBUILD, FIXTURES, ROOT, Bench, Venv, fresh_copy, remove
 from bench.harness.process import BenchError, Usage, own_peak_bytes, run
 from bench.harness.report import Report, format_bytes
-from bench.harness.timing import Samples, Timing, interleave, race, speedup
+from bench.harness.timing import Samples, Timing, interleave, race, slowdown, speedup
 
 __all__ = [
     "EXTBUILD",
@@ -23,5 +23,6 @@ __all__ = [
     "race",
     "remove",
     "run",
+    "slowdown",
     "speedup",
 ]

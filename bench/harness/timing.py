@@ -65,3 +65,9 @@ def speedup(timings: Mapping[str, Timing], ours: str, *peers: str) -> float | No
     if ours not in timings or not theirs:
         return None
     return min(theirs) / timings[ours].seconds.median
+
+
+def slowdown(timings: Mapping[str, Timing], ours: str, *peers: str) -> float | None:
+    """The inverse of `speedup`: our time over that of the fastest of `peers`."""
+    ratio = speedup(timings, ours, *peers)
+    return None if ratio is None else 1 / ratio
