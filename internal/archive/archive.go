@@ -60,7 +60,7 @@ func (f File) open(ctx context.Context) (opened, error) {
 
 // interruptible lets Ctrl-C end the copying of a large file.
 type interruptible struct {
-	ctx context.Context //nolint:containedctx // Read has no other way to get it
+	ctx context.Context
 	io.Reader
 }
 

@@ -15,7 +15,8 @@ type Package struct {
 	Packages []string `toml:"packages"`
 	Include  []string `toml:"include"`
 	Exclude  []string `toml:"exclude"`
-	Version  any      `toml:"version"` // "git", or a table with file and perhaps pattern
+	External []string `toml:"external"` // shared libraries that are not to be vendored
+	Version  any      `toml:"version"`  // "git", or a table with file and perhaps pattern
 }
 
 // RootOf returns the folder that holds a module's top package, or "" if packages does not name it.
