@@ -63,8 +63,7 @@ class CompiledMage(Mage):
 
 class Setuptools(Tool):
     def build(self, bench: Bench, venv: Venv, project: Path) -> Usage:
-        setup = "import setuptools; setuptools.setup()"
-        return run([venv.python, "-c", setup, "build_ext", "--inplace"], project, venv.env)
+        return run([venv.python, "setup.py", "build_ext", "--inplace"], project, venv.env)
 
 
 class Swig(Setuptools):

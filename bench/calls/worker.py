@@ -17,6 +17,8 @@ from types import ModuleType
 from bench.calls.cases import ALL, SETUP, Case
 from bench.harness import interleave
 
+# A loop's own work overlaps that of its body, so subtracting an empty loop takes off too much.
+# Repeating the statement makes that error a tenth as large.
 UNROLL = 10
 SLICE_SECONDS = 0.002
 SLICES = 21

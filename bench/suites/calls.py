@@ -52,7 +52,7 @@ def _time_calls(bench: Bench, modules: dict[str, str]) -> Times:
     """Each round is a new process, since where code and data land in memory moves the figures."""
     cases = [case.name for case in ALL if bench.wants_case(case.name)]
     request = json.dumps({"modules": modules, "cases": cases})
-    rounds = [json.loads(_worker(bench, "time", request)) for _ in range(bench.rounds(7))]
+    rounds = [json.loads(_worker(bench, "time", request)) for _ in range(bench.rounds(5))]
     return {case: {name: Samples([each[case][name] for each in rounds]) for name in modules} for case in cases}
 
 
