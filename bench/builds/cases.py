@@ -58,7 +58,7 @@ class Cases:
         projects = _up_to_date(self._kept_projects())
         # Tools distrust the dates of files that were only just written, and read those again.
         time.sleep(3)
-        trials = {project.tool.name: project.build for project in _up_to_date(projects)}
+        trials = {project.tool.name: partial(_build_again, project) for project in projects}
         return self._race("Nothing changed", trials, rounds=15)
 
     def own_megabytes(self) -> float | None:
@@ -125,6 +125,12 @@ def _build_cold(project: Project) -> Usage:
     usage = project.build()
     project.check()
     return usage
+
+
+def _build_again(project: Project) -> Usage:
+    """Time the second of two runs: the processor's cold caches add half to a run of 3 ms."""
+    project.build()
+    return project.build()
 
 
 def _rebuild(project: Project, edit: Edit) -> Usage:

@@ -74,9 +74,7 @@ class Project:
 
     @property
     def module(self) -> Path:
-        for found in self.path.glob("sample.*so"):
-            return found
-        raise BenchError(f"{self.path} has no module: run `python -m bench {self.bench.name} --prepare`")
+        return next(self.path.glob("sample.*so"))
 
     def create(self) -> None:
         """Start afresh: only sources, and for extbuild an empty cache."""
@@ -86,6 +84,8 @@ class Project:
         self.tool.set_up(self.bench, self.path)
 
     def build(self) -> Usage:
+        if not self.path.exists():
+            raise BenchError(f"{self.tool.name} is not prepared: run `python -m bench {self.bench.name} --prepare`")
         return self.tool.build(self.bench, self.venv, self.path)
 
     def check(self, more: Mapping[str, object] | None = None) -> None:

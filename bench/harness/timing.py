@@ -1,5 +1,6 @@
 """Interleaved trials and their statistics."""
 
+import random
 import statistics
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -38,16 +39,17 @@ class Timing:
 
 
 def interleave(trials: Mapping[str, Callable[[], T]], rounds: int) -> dict[str, list[T]]:
-    """Run each trial once a round, each round starting one further on.
+    """Run each trial once a round, in a new order each time.
 
     A machine's speed drifts, so only figures that were taken in turns can be compared.
+    A short trial also feels what ran before it, so none may always follow the same one.
     """
-    names = list(trials)
+    names, order = list(trials), random.Random(0)
     results: dict[str, list[T]] = {name: [] for name in names}
     for _ in range(rounds):
         for name in names:
             results[name].append(trials[name]())
-        names = names[1:] + names[:1]
+        order.shuffle(names)
     return results
 
 
