@@ -132,7 +132,7 @@ class Bench:
             record.write_text("{}")
         installed: dict[str, str] = json.loads(record.read_text())
         if missing := [wanted for wanted in requirements if wanted not in installed]:
-            run([venv.python, "-m", "pip", "install", *missing])
+            run([venv.python, "-m", "pip", "install", "--upgrade", *missing])
             installed |= {wanted: venv.version(wanted) for wanted in missing}
             record.write_text(json.dumps(installed))
         self.report.versions |= {wanted: installed[wanted] for wanted in requirements}
