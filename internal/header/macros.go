@@ -1,0 +1,150 @@
+package header
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// macros takes the bound files' object-like macros: constants, and other names of functions.
+func (w *walker) macros() {
+	functions := map[string][]*Function{}
+	for _, f := range w.unit.Functions {
+		functions[f.Name] = append(functions[f.Name], f)
+	}
+	for _, m := range w.renamingMacros() {
+		p := w.newProbe(nil)
+		p.macros = fmt.Sprintf("%s const char %s[] = EB_SPELL(%s);", w.linkage(), p.name, m.name)
+		p.read = func(info *debugInfo) {
+			for _, f := range functions[strings.TrimSuffix(string(info.data[p.name]), "\x00")] {
+				if f.Name != m.name {
+					f.Macros = append(f.Macros, m.name)
+				}
+			}
+		}
+	}
+	for _, m := range w.source.order {
+		if m.takesArguments || functions[m.body] != nil || !w.mayBeConstant(m) {
+			continue
+		}
+		w.lastID++
+		v := &Variable{Decl: Decl{ID: w.lastID, Name: m.name, Pos: m.pos}, Macro: true, Initialised: true}
+		w.files[m.pos.File].describe(&v.Decl, m.pos.Line, m.pos.Line)
+		p := w.newProbe(nil)
+		p.macros = fmt.Sprintf("const __typeof__((%[2]s)) %[1]s = (%[2]s);", p.name, m.name)
+		if w.cxx() {
+			p.macros = fmt.Sprintf("extern constexpr auto %s = (%s);", p.name, m.name)
+		}
+		p.read = func(info *debugInfo) {
+			v.Type = info.typeOf(info.target(info.variables[p.name]))
+			w.unit.Variables = append(w.unit.Variables, v)
+		}
+	}
+}
+
+func (w *walker) linkage() string {
+	if w.cxx() {
+		return `extern "C"`
+	}
+	return ""
+}
+
+// renamingMacros returns those that may stand for a function: the bound files' own, and
+// any that is written on the line of a function whose name is not.
+func (w *walker) renamingMacros() (candidates []*macro) {
+	seen := map[*macro]bool{nil: true}
+	add := func(m *macro) {
+		if !seen[m] && !m.takesArguments && m.body != "" && (token{text: m.body[:tokenLength(m.body)]}).isName() && isExpression(m.body) {
+			candidates = append(candidates, m)
+		}
+		seen[m] = true
+	}
+	for _, m := range w.source.order {
+		add(m)
+	}
+	for _, f := range w.unit.Functions {
+		file := w.files[f.Pos.File]
+		if written := file.line(f.Pos.Line) + " " + file.line(f.Pos.Line+1); !hasWord(written, f.Name) {
+			for t := range tokens(written) {
+				add(w.source.macros[t.text])
+			}
+		}
+	}
+	return candidates
+}
+
+// isExpression rules out text that would derail the compiler's reading of the next probe.
+func isExpression(text string) bool {
+	depth := 0
+	for t := range tokens(text) {
+		switch t.text {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		}
+		if depth < 0 || slices.Contains([]string{";", "{", "}", "'", `"`}, t.text) || t.text == "," && depth == 0 {
+			return false
+		}
+	}
+	return depth == 0
+}
+
+// notInConstants are words of declarations, and of values that differ from build to build.
+var notInConstants = strings.Fields(`extern static inline __inline __inline__ typedef __attribute__ __declspec _Pragma __asm__ asm
+	noexcept throw override final constexpr explicit namespace template using do if return void
+	__DATE__ __TIME__ __TIMESTAMP__ __FILE__ __LINE__ __COUNTER__ __func__ __FUNCTION__ __PRETTY_FUNCTION__`)
+
+var typeWords = strings.Fields("const volatile signed unsigned char short int long float double bool _Bool struct")
+
+// mayBeConstant spares the compiler a second round for macros that plainly have no value.
+func (w *walker) mayBeConstant(m *macro) bool {
+	hasValue := false
+	for _, used := range w.reachable([]*macro{m}) {
+		if !isExpression(used.body) {
+			return false
+		}
+		for t := range tokens(used.body) {
+			if slices.Contains(notInConstants, t.text) {
+				return false
+			}
+			isValue := t.isLiteral() || isWordByte(t.text[0]) && !slices.Contains(typeWords, t.text)
+			hasValue = hasValue || isValue && (w.source.macros[t.text] == nil || t.text == used.name)
+		}
+	}
+	return hasValue
+}
+
+// reachable returns the macros and all that they mention, by name.
+func (w *walker) reachable(macros []*macro) map[string]*macro {
+	found := map[string]*macro{}
+	for len(macros) > 0 {
+		m := macros[0]
+		if macros = macros[1:]; m == nil || found[m.name] != nil {
+			continue
+		}
+		found[m.name] = m
+		for t := range tokens(m.body) {
+			macros = append(macros, w.source.macros[t.text])
+		}
+	}
+	return found
+}
+
+// macroDefinitions defines again the macros that the probes use. They follow the code,
+// which is expanded already and must not be expanded twice.
+func (w *walker) macroDefinitions(probes []*probe) string {
+	if !slices.ContainsFunc(probes, func(p *probe) bool { return p.macros != "" }) {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString("#define EB_QUOTE(...) #__VA_ARGS__\n#define EB_SPELL(...) EB_QUOTE(__VA_ARGS__)\n")
+	// Pasting can form any name, so every macro is needed.
+	for _, name := range slices.Sorted(maps.Keys(w.source.macros)) {
+		if !strings.HasPrefix(name, "__STDC") && name != "__cplusplus" {
+			text.WriteString("#define " + w.source.macros[name].definition + "\n")
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,119 @@
+package header
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"extbuild/internal/diag"
+)
+
+// preprocessed is the output of -E -dD, taken apart.
+type preprocessed struct {
+	code    string // everything but line markers and macro definitions
+	bound   string // the lines of code that come from the bound files
+	lines   []boundLine
+	macros  map[string]*macro // those still defined at the end
+	order   []*macro          // the ones of the bound files
+	foreign strings.Builder   // the lines of code from other files
+	// repeated holds the bound files that were read inside another and then again.
+	repeated []string
+}
+
+type boundLine struct {
+	inBound, inCode int // the offsets at which it starts
+	pos             diag.Pos
+}
+
+type macro struct {
+	name, definition, body string
+	takesArguments         bool
+	pos                    diag.Pos
+}
+
+// splitPreprocessed reads the output. boundName gives the name by which to call a file if
+// it is a bound one, and "" if not.
+func splitPreprocessed(text string, boundName func(file string) string) *preprocessed {
+	p := &preprocessed{macros: map[string]*macro{}}
+	var code, bound strings.Builder
+	var pos diag.Pos
+	entered := map[string]bool{}
+	depth := 0
+	for line := range strings.Lines(text) {
+		if number, file, flags, ok := parseMarker(line); ok {
+			pos = diag.Pos{File: boundName(file), Line: number}
+			if strings.HasPrefix(flags, "1") {
+				if depth++; depth == 1 && entered[pos.File] && pos.File != "" {
+					p.repeated = append(p.repeated, pos.File)
+				}
+				entered[pos.File] = true
+			} else if strings.HasPrefix(flags, "2") {
+				depth--
+			}
+			continue
+		}
+		if definition, ok := strings.CutPrefix(line, "#define "); ok {
+			p.define(strings.TrimSpace(definition), pos)
+		} else if name, ok := strings.CutPrefix(line, "#undef "); ok {
+			delete(p.macros, strings.TrimSpace(name))
+		} else if trimmed := strings.TrimSpace(line); trimmed != "" {
+			if pos.File == "" {
+				p.foreign.WriteString(line)
+			} else if trimmed[0] != '#' {
+				p.lines = append(p.lines, boundLine{bound.Len(), code.Len(), pos})
+				bound.WriteString(line)
+			}
+			code.WriteString(line)
+		}
+		pos.Line++
+	}
+	p.code, p.bound = code.String(), bound.String()
+	p.order = slices.DeleteFunc(p.order, func(m *macro) bool { return p.macros[m.name] != m })
+	return p
+}
+
+// parseMarker reads a line such as: # 12 "zlib.h" 1 3
+func parseMarker(line string) (number int, file, flags string, ok bool) {
+	rest, ok := strings.CutPrefix(line, "# ")
+	if !ok {
+		return 0, "", "", false
+	}
+	digits, rest, _ := strings.Cut(rest, " ")
+	number, err := strconv.Atoi(digits)
+	end := strings.LastIndexByte(rest, '"')
+	if err != nil || end < 1 {
+		return 0, "", "", false
+	}
+	if file, err = strconv.Unquote(rest[:end+1]); err != nil || strings.ContainsRune(file, '\uFFFD') {
+		file = rest[1:end]
+	}
+	return number, file, strings.TrimSpace(rest[end+1:]), true
+}
+
+func (p *preprocessed) define(definition string, pos diag.Pos) {
+	if definition == "" {
+		return
+	}
+	end := tokenLength(definition)
+	m := &macro{name: definition[:end], definition: definition, body: strings.TrimSpace(definition[end:]), pos: pos}
+	m.takesArguments = strings.HasPrefix(definition[end:], "(")
+	p.macros[m.name] = m
+	if pos.File != "" {
+		p.order = append(p.order, m)
+	}
+}
+
+// lineAt returns the line that holds an offset of the bound text.
+func (p *preprocessed) lineAt(offset int) boundLine {
+	i, found := slices.BinarySearchFunc(p.lines, offset, func(l boundLine, offset int) int { return l.inBound - offset })
+	if !found {
+		i--
+	}
+	return p.lines[i]
+}
+
+// inCode translates the offset that follows a token of the bound text.
+func (p *preprocessed) inCode(end int) int {
+	line := p.lineAt(end - 1)
+	return line.inCode + end - line.inBound
+}

@@ -1,0 +1,283 @@
+package header
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"extbuild/internal/config"
+	"extbuild/internal/diag"
+	"extbuild/toolchain"
+)
+
+// A walker goes through the bound files' syntax. It fills the unit with names, and
+// leaves probes by which the compiler will add the types.
+type walker struct {
+	unit      *Unit
+	source    *preprocessed
+	clean     string
+	files     map[string]*sourceFile
+	probes    []*probe
+	lastID    int
+	templates map[string]*node  // the bodies of class templates, by name
+	scopes    map[string]*scope // of classes, by name
+	finishers []func()          // run once every declaration has been seen
+	statics   map[string]diag.Pos
+	clash     error
+}
+
+// A scope is a namespace or a class.
+type scope struct {
+	path   []string
+	depth  int // how many of path are namespaces
+	outer  *scope
+	class  *Class
+	entry  *entry          // the class in the debug information, once that is read
+	access string          // in force at this point; "" is public
+	public map[string]bool // each member's name, and whether it is public
+	bases  []string
+	// unnamed classes, which only a typedef names, can have no static members.
+	unnamed bool
+}
+
+func (s *scope) namespace() *scope {
+	for s.class != nil {
+		s = s.outer
+	}
+	return s
+}
+
+func (s *scope) declare(name string) {
+	if s.class != nil {
+		s.public[name] = s.public[name] || s.access == ""
+	}
+}
+
+func (w *walker) cxx() bool { return w.unit.Language == toolchain.CXX }
+
+func (w *walker) text(n *node) string {
+	if n == nil {
+		return ""
+	}
+	return w.clean[n.start:n.end]
+}
+
+// name returns an identifier. GCC's preprocessor writes those beyond ASCII with escapes.
+func (w *walker) name(n *node) string {
+	text := w.text(n)
+	if strings.Contains(text, `\`) {
+		return regexp.MustCompile(`\\(U[[:xdigit:]]{8}|u[[:xdigit:]]{4})`).ReplaceAllStringFunc(text, func(escape string) string {
+			decoded, _ := strconv.Unquote(`"` + escape + `"`)
+			return decoded
+		})
+	}
+	return text
+}
+
+// decl starts a declaration that spans whole.
+func (w *walker) decl(name string, whole *node, s *scope) Decl {
+	w.lastID++
+	first, last := w.source.lineAt(whole.start).pos, w.source.lineAt(max(whole.start, whole.end-1)).pos
+	d := Decl{ID: w.lastID, Name: name, Scope: s.path, Depth: s.depth, Pos: first}
+	w.files[first.File].describe(&d, first.Line, last.Line)
+	return d
+}
+
+// spelled names a declaration from the global scope.
+func (w *walker) spelled(d *Decl) string {
+	if w.cxx() {
+		return "::" + d.Qualified()
+	}
+	return d.Name
+}
+
+func (w *walker) unread(name string, whole *node, s *scope, problem string) {
+	if s.declare(name); s.access == "" {
+		d := w.decl(name, whole, s)
+		d.Problem = problem
+		w.unit.Unread = append(w.unit.Unread, &d)
+	}
+}
+
+func (w *walker) items(list *node, s *scope) {
+	for _, n := range list.kids() {
+		w.item(n, s)
+	}
+}
+
+func (w *walker) item(n *node, s *scope) {
+	switch n.kind {
+	case "namespace_definition":
+		w.namespace(n, s)
+	case "linkage_specification":
+		w.item(n.get("body"), s)
+	case "declaration_list":
+		w.items(n, s)
+	case "access_specifier":
+		s.access = strings.TrimPrefix(w.text(n), "public")
+	case "declaration", "field_declaration", "function_definition":
+		w.declaration(n, s, false)
+	case "friend_declaration":
+		if inner := n.child("declaration", "function_definition"); inner != nil {
+			w.declaration(inner, s, true)
+		}
+	case "type_definition":
+		w.typedef(n, s)
+	case "alias_declaration":
+		w.alias(w.name(n.get("name")), n.get("type").get("type"), n, s)
+	case "struct_specifier", "class_specifier", "union_specifier", "enum_specifier":
+		w.definedType(n, "", n, s)
+	case "template_declaration":
+		w.template(n, s)
+	case "using_declaration":
+		w.using(n, s)
+	case "ERROR", "expression_statement":
+		if text := strings.Join(strings.Fields(w.text(n)), " "); strings.Contains(text, "(") && !strings.Contains(text, "tatic_assert") {
+			w.unread(fmt.Sprintf("%.40s", text), n, s, "its syntax was not understood")
+		}
+	}
+}
+
+func (w *walker) namespace(n *node, s *scope) {
+	if n.get("name") == nil {
+		return
+	}
+	inner := &scope{path: slices.Clone(s.path), outer: s}
+	if n.child("inline") == nil {
+		for part := range strings.SplitSeq(w.name(n.get("name")), "::") {
+			if !hasWord(part, "inline") {
+				inner.path = append(inner.path, strings.TrimSpace(part))
+			}
+		}
+	}
+	inner.path, inner.depth = slices.Clip(inner.path), len(inner.path)
+	w.items(n.get("body"), inner)
+}
+
+func (w *walker) template(n *node, s *scope) {
+	inner := n.children[len(n.children)-1]
+	if class := n.child("struct_specifier", "class_specifier"); class != nil {
+		if name := class.get("name"); name.is("type_identifier") && class.get("body") != nil {
+			w.templates[w.name(name)] = class
+			w.unread(w.name(name), n, s, ClassTemplate)
+		}
+	} else if name, nearest := declared(inner.get("declarator")); nearest.is("function_declarator") && name != nil && !name.is("qualified_identifier", "template_function") {
+		w.unread(w.name(name), n, s, FunctionTemplate)
+	}
+}
+
+// The Problems of templates, which have no types until they are instantiated.
+const (
+	ClassTemplate    = "it is a class template"
+	FunctionTemplate = "it is a function template"
+)
+
+// declaration takes a statement that may define a type and declare several names.
+func (w *walker) declaration(n *node, s *scope, friend bool) {
+	w.definedType(n.get("type"), "", n, s)
+	for _, declarator := range n.all("declarator") {
+		name, nearest := declared(declarator)
+		switch {
+		case name == nil || name.is("qualified_identifier", "template_function", "template_method", "destructor_name"):
+		case name.is("operator_cast") || nearest.is("function_declarator"):
+			w.function(functionSyntax{whole: n, declarator: declarator, name: name, call: nearest, friend: friend}, s)
+		case !friend:
+			w.variable(n, declarator, w.name(name), s)
+		}
+	}
+}
+
+// specifiers returns the text before the first declarator.
+func (w *walker) specifiers(n *node) string {
+	text := w.clean[n.start:n.get("declarator").start]
+	if body := n.get("type").get("body"); body != nil {
+		return text[:body.start-n.start] + text[body.end-n.start:]
+	}
+	return text
+}
+
+func inSource(pos diag.Pos) bool { return config.IsSource(pos.File) }
+
+// noteStatic refuses a name that two bound sources each keep to themselves. The glue
+// includes both, and C would silently make one variable of the two.
+func (w *walker) noteStatic(d *Decl) {
+	if first, ok := w.statics[d.Qualified()]; ok && first.File != d.Pos.File && inSource(first) && inSource(d.Pos) {
+		w.clash = diag.Failf(d.Pos, "static %s is also defined at %s, and sources that are bound are compiled as one", d.Name, first).
+			Hintf("declare the functions to expose in a header and bind that, or rename one of the two")
+	}
+	w.statics[d.Qualified()] = d.Pos
+}
+
+func (w *walker) variable(n, declarator *node, name string, s *scope) {
+	if s.declare(name); s.access != "" {
+		s.class.HiddenFields = s.class.HiddenFields || !hasWord(w.specifiers(n), "static")
+		return
+	}
+	v := &Variable{Decl: w.decl(name, n, s), Static: hasWord(w.specifiers(n), "static")}
+	v.Initialised = declarator.is("init_declarator") || n.get("default_value") != nil
+	if s.class != nil {
+		s.class.Fields = append(s.class.Fields, v)
+		w.probeField(v, n, s)
+		return
+	}
+	if v.Static {
+		if w.noteStatic(&v.Decl); inSource(v.Pos) {
+			return
+		}
+	}
+	w.unit.Variables = append(w.unit.Variables, v)
+	w.probeVariable(v)
+}
+
+func (w *walker) typedef(n *node, s *scope) {
+	first := ""
+	for _, declarator := range n.all("declarator") {
+		if name, nearest := declared(declarator); first == "" && nearest == nil {
+			first = w.name(name)
+		}
+	}
+	w.definedType(n.get("type"), first, n, s)
+	for _, declarator := range n.all("declarator") {
+		if name, nearest := declared(declarator); nearest == nil {
+			w.alias(w.name(name), n.get("type"), n, s)
+		} else if name != nil {
+			w.alias(w.name(name), nil, n, s)
+		}
+	}
+}
+
+// alias takes a new name for target. If that is an instance of a template in the bound
+// files, the template's members are read as those of a class with the new name.
+func (w *walker) alias(name string, target, whole *node, s *scope) {
+	if s.declare(name); s.access != "" || s.class != nil && s.class.Instance {
+		return
+	}
+	for target.is("qualified_identifier") {
+		target = target.get("name")
+	}
+	if template := w.templates[w.name(target.get("name"))]; target.is("template_type") && template != nil && !strings.HasSuffix(strings.TrimRight(w.text(whole), "; "), "*") {
+		class := &Class{Decl: w.decl(name, whole, s), Instance: true}
+		w.class(class, w.spelled(&class.Decl), template, s)
+		return
+	}
+	v := &Variable{Decl: w.decl(name, whole, s)}
+	w.unit.Aliases = append(w.unit.Aliases, v)
+	w.probeType(&v.Decl, w.spelled(&v.Decl), func(info *debugInfo, e *entry) { v.Type = info.typeOf(e) })
+}
+
+func (w *walker) using(n *node, s *scope) {
+	if s.class == nil {
+		return
+	}
+	parts := strings.Split(strings.TrimRight(strings.TrimPrefix(w.text(n), "using"), "; "), "::")
+	if last := len(parts) - 1; last > 0 {
+		member, base := strings.TrimSpace(parts[last]), strings.TrimSpace(parts[last-1])
+		if base, _, _ = strings.Cut(base, "<"); member == base {
+			s.class.Using = append(s.class.Using, "")
+		} else if s.access == "" {
+			s.class.Using = append(s.class.Using, strings.ReplaceAll(member, " ", ""))
+		}
+	}
+}
