@@ -95,13 +95,13 @@ func Resolve(root, path string, pos diag.Pos) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	real, err := filepath.EvalSymlinks(filepath.Join(root, path))
+	target, err := filepath.EvalSymlinks(filepath.Join(root, path))
 	if err != nil {
 		return "", diag.Usagef(pos, "%s does not exist", path).Hintf("create it, or correct the path: it starts at %s", root)
 	}
-	if inside, err := filepath.Rel(realRoot, real); err != nil || !filepath.IsLocal(inside) {
-		return "", diag.Usagef(pos, "%s leads out of the project, to %s", path, real).
+	if inside, err := filepath.Rel(realRoot, target); err != nil || !filepath.IsLocal(inside) {
+		return "", diag.Usagef(pos, "%s leads out of the project, to %s", path, target).
 			Hintf("replace the link with a copy, or leave it out with exclude under [package]")
 	}
-	return real, nil
+	return target, nil
 }

@@ -45,3 +45,6 @@ func StableMinor(abi3 string, pos diag.Pos) (int, error) {
 	}
 	return int(minor), nil
 }
+
+// CheckNewName refuses a name under which Python could not import a new module.
+func CheckNewName(name string) error { return checkModuleName(name, diag.Pos{}, "choose another name") }

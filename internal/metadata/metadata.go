@@ -23,6 +23,7 @@ type Metadata struct {
 	LicenseFiles []string // relative to the root, as are Inputs
 	Inputs       []string // every file that it was read from
 	EntryPoints  string   // the text of entry_points.txt
+	Requires     []string // the names of the projects that it needs, without any extra
 	// BuildRequires is what building needs beside extbuild.
 	BuildRequires []Requirement
 
@@ -93,11 +94,11 @@ func (l *loader) addLines(key, header string, values ...string) error {
 
 // read returns the text of a file that a key names.
 func (l *loader) read(path, key string, pos diag.Pos) (string, error) {
-	real, err := archive.Resolve(l.root, path, pos)
+	target, err := archive.Resolve(l.root, path, pos)
 	if err != nil {
 		return "", err
 	}
-	text, err := os.ReadFile(real)
+	text, err := os.ReadFile(target)
 	if err != nil {
 		return "", diag.Usagef(pos, "%s: %v", key, err).Hintf("name a file that can be read")
 	}
@@ -240,6 +241,8 @@ func (l *loader) require(texts []string, extra string, key ...string) error {
 		}
 		if extra != "" {
 			r = r.forExtra(extra)
+		} else {
+			l.Requires = append(l.Requires, r.Name)
 		}
 		l.add("Requires-Dist", r.String())
 	}

@@ -111,8 +111,9 @@ type Verdict struct {
 	Reason string
 }
 
-// Judge applies a family's policies to all the binaries of a wheel, of which there is at least one.
-func Judge(binaries []*Binary, family string) Verdict {
+// judge applies a family's policies to all the binaries of a wheel, of which there is at least one.
+// Libraries that are not at hand make a wheel unportable.
+func judge(binaries []*Binary, family string, atHand func(library string) bool) Verdict {
 	arch := binaries[0].Arch
 	v := Verdict{Platform{family, lowestLevel[arch], arch}, "nothing in it needs a newer system"}
 	if v.Minor == 0 {
@@ -135,7 +136,7 @@ func Judge(binaries []*Binary, family string) Verdict {
 		}
 		for _, name := range b.Needed {
 			raise(lateArrivals[name], b, name)
-			if isProcessWide(name) && !isPromised(name, family) {
+			if !isPromised(name, family) && !atHand(name) {
 				raise(never, b, name)
 			}
 		}

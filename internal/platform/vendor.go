@@ -95,9 +95,20 @@ func (v *Vendor) collect(ctx context.Context, b *Binary, inherited []string) err
 }
 
 func (v *Vendor) mustCopy(name string) bool {
-	return !isPromised(name, v.Family) && !isProcessWide(name) && !slices.ContainsFunc(v.External, func(glob string) bool {
+	return !isPromised(name, v.Family) && !isProcessWide(name) && !v.isExternal(name)
+}
+
+func (v *Vendor) isExternal(name string) bool {
+	return slices.ContainsFunc(v.External, func(glob string) bool {
 		matched, _ := path.Match(glob, name)
 		return matched
+	})
+}
+
+// Judge returns the widest platform for a wheel that holds these binaries, of which there is at least one.
+func (v *Vendor) Judge(binaries []*Binary) Verdict {
+	return judge(binaries, v.Family, func(name string) bool {
+		return v.isExternal(name) || slices.ContainsFunc(binaries, func(b *Binary) bool { return path.Base(b.Name) == name })
 	})
 }
 
