@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -77,6 +78,43 @@ func (v Versions) Admits(p *Python) bool {
 	}
 	version, err := semver.NewVersion(p.Version)
 	return err == nil && v.constraint.Check(version) && (!v.plain || v.flags == p.abiFlags())
+}
+
+// AdmitsRelease is Admits for the release series, whatever p's patch level. A plain
+// version without a t or a d stands for every ABI of that series.
+func (v Versions) AdmitsRelease(p *Python) bool {
+	series := *p
+	series.Version, v.plain = fmt.Sprintf("%d.%d.0", p.Major, p.Minor), v.flags != ""
+	return v.Admits(&series)
+}
+
+// NamesPatch reports whether any version in the text has a third number.
+func (v Versions) NamesPatch() bool {
+	return slices.ContainsFunc(strings.Split(v.text, ","), func(clause string) bool {
+		return strings.Count(strings.TrimSuffix(strings.TrimSpace(clause), ".*"), ".") > 1
+	})
+}
+
+// ChooseAll returns the interpreters that choice names: one for a path or a version,
+// and one of each ABI, oldest first, for a constraint or for no choice at all.
+func (f Finder) ChooseAll(ctx context.Context, choice string, required Versions) ([]*Python, error) {
+	if wanted, err := ParseVersions(choice); err == nil && !wanted.plain {
+		all := distinct(f.All(ctx), func(p *Python) string {
+			if p.Problem != "" || !wanted.Admits(p) || !required.Admits(p) {
+				return ""
+			}
+			return p.ABI
+		})
+		slices.SortFunc(all, func(a, b *Python) int { return strings.Compare(a.ABI, b.ABI) })
+		if len(all) > 0 {
+			return all, nil
+		}
+	}
+	p, err := f.Choose(ctx, choice, required)
+	if err != nil {
+		return nil, err
+	}
+	return []*Python{p}, nil
 }
 
 // Choose returns the interpreter that choice names: a path, an environment's folder,

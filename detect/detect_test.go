@@ -109,6 +109,7 @@ func TestDefaultIsActiveThenDotVenvThenPath(t *testing.T) {
 func TestInterpreterIsAskedOnceUntilItChanges(t *testing.T) {
 	f, home := emptyMachine(t)
 	install(t, home, 11)
+	time.Sleep(20 * time.Millisecond) // a file as new as the clock's tick is not trusted
 	choose(t, f, "")
 	choose(t, f, "")
 	if runs, _ := os.ReadFile(home + "/runs"); len(runs) != 1 {

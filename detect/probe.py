@@ -25,4 +25,4 @@ facts = [
 for name in ["EXT_SUFFIX", "SOABI", "INCLUDEPY", "LDVERSION", "Py_GIL_DISABLED"]:
     facts.append((name, str(sysconfig.get_config_var(name) or "")))
 text = "".join(name + "=" + value + "\0" for name, value in facts)
-os.write(1, getattr(os, "fsencode", str)(text))
+os.write(1, getattr(os, "fsencode", lambda raw: raw)(text))

@@ -45,11 +45,34 @@ type Python struct {
 const (
 	oldestMinor = 10
 	newestMinor = 15
+
+	firstFreeThreadedMinor = 13
 )
 
 // Label is the version as --python takes it: 3.12, 3.14t or 3.11d.
 func (p *Python) Label() string {
 	return fmt.Sprintf("%d.%d%s", p.Major, p.Minor, p.abiFlags())
+}
+
+// Arch is the processor that its modules are for, as its suffix names it.
+func (p *Python) Arch() string {
+	if parts := strings.Split(p.Suffix, "-"); len(parts) > 2 {
+		return parts[2]
+	}
+	return ""
+}
+
+// Supported returns a stand-in for each release and ABI that can be built for.
+func Supported() (all []*Python) {
+	for minor := oldestMinor; minor <= newestMinor; minor++ {
+		for _, debug := range []bool{false, true} {
+			all = append(all, &Python{Major: 3, Minor: minor, Debug: debug})
+			if minor >= firstFreeThreadedMinor {
+				all = append(all, &Python{Major: 3, Minor: minor, Debug: debug, FreeThreaded: true})
+			}
+		}
+	}
+	return all
 }
 
 func (p *Python) abiFlags() (flags string) {

@@ -89,8 +89,8 @@ func identity(path string) string {
 	if home := filepath.Dir(filepath.Dir(path)); exists(filepath.Join(home, "pyvenv.cfg")) {
 		return home
 	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
 	}
 	return path
 }

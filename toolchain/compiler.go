@@ -41,7 +41,8 @@ const (
 // Compiler is a working GCC or Clang for one language.
 type Compiler struct {
 	Language Language `json:"language"`
-	Command  []string `json:"command"` // as in $CC, which may hold a launcher and flags
+	Command  []string `json:"command"` // as in $CC, which may hold flags
+	Launcher []string `json:"-"`       // such as ccache. It changes no output, and so no key
 	Path     string   `json:"path"`
 	Family   string   `json:"family"`
 	Version  string   `json:"version"`
@@ -51,6 +52,7 @@ type Compiler struct {
 	IncludeDirs []string `json:"include_dirs"`
 	LibraryDirs []string `json:"library_dirs"`
 	DefaultStd  int      `json:"default_std"` // __STDC_VERSION__ or __cplusplus
+	Archiver    string   `json:"archiver,omitempty"`
 	FastLinker  string   `json:"fast_linker,omitempty"`
 }
 
@@ -80,7 +82,12 @@ func Find(ctx context.Context, store cache.Store, language Language) (*Compiler,
 		return nil, err
 	}
 	if len(command) > 0 {
-		return identify(ctx, store, language, command)
+		launcher, command := splitLauncher(command)
+		c, err := identify(ctx, store, language, command)
+		if err == nil {
+			c.Launcher = launcher
+		}
+		return c, err
 	}
 	for _, name := range usualNames[language] {
 		if _, err := exec.LookPath(name); err == nil {
@@ -134,7 +141,7 @@ func identify(ctx context.Context, store cache.Store, language Language, command
 			}
 		}
 	}
-	key := cache.Key(slices.Concat([]string{"compiler", string(language), os.Getenv("PATH")}, command, programs, Environment())...)
+	key := cache.Key(slices.Concat([]string{"compiler 2", string(language), os.Getenv("PATH")}, command, programs, Environment())...)
 	return cache.Remember(store, key, func() (*Compiler, []string, error) {
 		c := &Compiler{Language: language, Command: command, Path: programs[len(programs)-1]}
 		watch, err := c.ask(ctx, programs)
@@ -165,13 +172,14 @@ func (c *Compiler) ask(ctx context.Context, programs []string) (watch []string, 
 	programs = append(programs, c.learnVerbose(string(out.Stderr))...)
 	var programDirs []string
 	for line := range strings.Lines(printed) {
-		kind, list, _ := strings.Cut(strings.TrimSpace(line), ": =")
-		if kind == "libraries" {
+		switch kind, list, _ := strings.Cut(strings.TrimSpace(line), ": ="); kind {
+		case "libraries":
 			c.LibraryDirs = realDirs(filepath.SplitList(list))
-		} else if kind == "programs" {
+		case "programs":
 			programDirs = filepath.SplitList(list)
 		}
 	}
+	c.Archiver = cmp.Or(findTool(c.Target+"-ar", programDirs), findTool("ar", programDirs), "ar")
 	programs = append(programs, findTool("as", programDirs), findTool("ld", programDirs))
 	// Only a linker that lies beside the usual one is known to be for the same target.
 	linkers := filepath.Dir(programs[len(programs)-1])
@@ -228,13 +236,13 @@ func (c *Compiler) learnVerbose(text string) (programs []string) {
 	return programs
 }
 
-func realDirs(dirs []string) (real []string) {
+func realDirs(dirs []string) (found []string) {
 	for _, dir := range dirs {
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil && !slices.Contains(real, resolved) {
-			real = append(real, resolved)
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil && !slices.Contains(found, resolved) {
+			found = append(found, resolved)
 		}
 	}
-	return real
+	return found
 }
 
 func findTool(name string, dirs []string) string {

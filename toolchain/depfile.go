@@ -20,11 +20,11 @@ func ParseDepfile(text string) (paths []string) {
 		case c == '\\':
 			run := len(text[i:]) - len(strings.TrimLeft(text[i:], `\`))
 			i += run
-			switch next := text[i:min(i+1, len(text))]; {
-			case next == "\n":
+			switch next := text[i:min(i+1, len(text))]; next {
+			case "\n":
 				word.WriteString(strings.Repeat(`\`, run-1))
 				endWord()
-			case next == " " || next == "\t":
+			case " ", "\t":
 				// Before a blank, backslashes are doubled, and an odd one escapes it.
 				word.WriteString(strings.Repeat(`\`, run/2))
 				if run%2 == 1 {
@@ -32,7 +32,7 @@ func ParseDepfile(text string) (paths []string) {
 				} else {
 					endWord()
 				}
-			case next == "#":
+			case "#":
 				word.WriteString(strings.Repeat(`\`, run-1) + next)
 			default:
 				word.WriteString(strings.Repeat(`\`, run))

@@ -2,8 +2,12 @@ package toolchain
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+
+	"extbuild/internal/cache"
 )
 
 // UserFlags are the flags of one origin: the config, or the environment.
@@ -66,7 +70,25 @@ func Operand(path string) string {
 
 // Compile returns the command that makes object, and lists what it read in depfile.
 func (c *Compiler) Compile(flags []string, language Language, source, object, depfile string) []string {
-	return slices.Concat(c.Command, flags, []string{"-MD", "-MF", depfile, "-x", string(language), "-c", Operand(source), "-o", object})
+	args := slices.Concat(c.Command, flags, []string{"-MD", "-MP", "-MF", depfile})
+	// distcc and ccache are wary of -x, so it is given only where the name does not tell.
+	if !slices.Contains(extensions[language], filepath.Ext(source)) {
+		args = append(args, "-x", string(language))
+	}
+	return append(args, "-c", Operand(source), "-o", object)
+}
+
+var extensions = map[Language][]string{C: {".c"}, CXX: {".cc", ".cpp", ".cxx"}, Assembly: {".S"}}
+
+// Archive returns the command that makes a static library, which must not exist yet.
+func (c *Compiler) Archive(archive string, objects []string) []string {
+	return append([]string{c.Archiver, "qcsD", archive}, objects...)
+}
+
+// NeedsAtLink reports whether code that was compiled with flag must be linked with it.
+func NeedsAtLink(flag string) bool {
+	return slices.ContainsFunc([]string{"-fopenmp", "-pthread", "-fsanitize=", "--coverage", "-fprofile-arcs", "-fprofile-generate", "-flto", "-stdlib="},
+		func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
 }
 
 // LinkRequest describes one extension module to the linker.
@@ -80,18 +102,22 @@ type LinkRequest struct {
 	Inputs        []string // objects, archives and -l options, in order
 }
 
-// fastMath lists the flags with which GCC links a constructor that changes the
+// FastMath lists the flags with which GCC links a constructor that changes the
 // floating-point mode of the whole process.
-var fastMath = []string{"-ffast-math", "-Ofast", "-funsafe-math-optimizations", "-mpc32", "-mpc64", "-mpc80", "-mdaz-ftz"}
+var FastMath = []string{"-ffast-math", "-Ofast", "-funsafe-math-optimizations", "-mpc32", "-mpc64", "-mpc80", "-mdaz-ftz"}
 
 // Link returns the command that links a module. It never links libpython: the
 // interpreter supplies those symbols.
 func (c *Compiler) Link(r LinkRequest) []string {
-	user := slices.DeleteFunc(slices.Concat(r.CompileFlags, r.LinkFlags), func(flag string) bool { return slices.Contains(fastMath, flag) })
+	user := slices.DeleteFunc(slices.Concat(r.CompileFlags, r.LinkFlags), func(flag string) bool { return slices.Contains(FastMath, flag) })
 	args := append(slices.Clone(c.Command), "-shared")
 	// Linkers differ in their options, so one is picked only while the user gives none.
-	if c.FastLinker != "" && !slices.ContainsFunc(slices.Concat(c.Command, user), concernsLinker) {
+	if c.FastLinker != "" && !slices.ContainsFunc(slices.Concat(c.Command, r.Inputs, user), concernsLinker) {
 		args = append(args, "-fuse-ld="+c.FastLinker)
+	}
+	// Clang leaves a sanitizer's runtime to the program, and Python has none.
+	if c.Family == Clang && len(OptionValues(user, "-fsanitize=")) > 0 {
+		args = append(args, "-shared-libsan")
 	}
 	args = append(args, "-Wl,--gc-sections", "-Wl,-z,noexecstack", "-Wl,-z,relro", "-Wl,-z,now")
 	args = append(args, LinkerOption("-soname="+r.Soname)...)
@@ -102,10 +128,10 @@ func (c *Compiler) Link(r LinkRequest) []string {
 }
 
 func concernsLinker(flag string) bool {
-	if strings.HasPrefix(flag, "-Wl,-rpath") {
+	if strings.HasPrefix(flag, "-Wl,-rpath") || flag == "-Wl,--strip-all" || flag == "-Wl,-s" {
 		return false
 	}
-	return slices.ContainsFunc([]string{"-Wl,", "-Xlinker", "-fuse-ld", "--ld-path", "-flto", "-B", "--target", "-target"},
+	return slices.ContainsFunc([]string{"@", "-Wl,", "-Xlinker", "-fuse-ld", "--ld-path", "-flto", "-B", "--target", "-target"},
 		func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
 }
 
@@ -138,8 +164,9 @@ func (c *Compiler) SearchDirs(args []string) []string {
 
 // LibraryCandidates returns each file that a -l of the command could stand for.
 func (c *Compiler) LibraryCandidates(args []string) (paths []string) {
+	names := OptionValues(args, "-l")
 	for _, dir := range append(OptionValues(args, "-L"), c.LibraryDirs...) {
-		for _, name := range OptionValues(args, "-l") {
+		for _, name := range names {
 			if file, exact := strings.CutPrefix(name, ":"); exact {
 				paths = append(paths, dir+"/"+file)
 			} else {
@@ -160,21 +187,25 @@ func Optimisation(args []string) string {
 	return "-O0"
 }
 
-// Hidden returns what a command's output depends on although its words do not show it.
-func Hidden(args []string, workDir string) (facts []string) {
+// Hidden returns what a command's output depends on although its words do not show it, by
+// what to call each.
+func Hidden(args []string, workDir string) map[string]string {
+	facts := map[string]string{}
 	for _, arg := range args {
 		switch {
 		case strings.HasSuffix(arg, "=native"):
-			facts = append(facts, processor())
-		case strings.HasPrefix(arg, "-g") && arg != "-g0", arg == "--coverage", strings.HasPrefix(arg, "-fprofile-"):
-			facts = append(facts, workDir)
+			facts["the processor"] = processor()
+		case arg == "--coverage", arg == "-gsplit-dwarf", strings.HasPrefix(arg, "-fprofile-"):
+			facts["the object's path"] = cache.Key(append(OptionValues(args, "-o"), workDir)...).String()
+		case strings.HasPrefix(arg, "-g") && arg != "-g0":
+			facts["the project's folder"] = workDir
 		}
 	}
 	return facts
 }
 
 // processor describes the CPU that -march=native stands for.
-func processor() string {
+var processor = sync.OnceValue(func() string {
 	text, _ := os.ReadFile("/proc/cpuinfo")
 	first, _, _ := strings.Cut(string(text), "\n\n")
 	var facts []string
@@ -185,4 +216,4 @@ func processor() string {
 		}
 	}
 	return strings.Join(facts, "")
-}
+})

@@ -55,7 +55,9 @@ func ParseErrors(output string) (errors []Message) {
 // CompileError explains a failed compile of source by its first error.
 func CompileError(source, output string) *diag.Error {
 	errors := ParseErrors(output)
-	if len(errors) == 0 {
+	if isFull(output) {
+		return diag.Failf(diag.Pos{File: source}, "cannot write the compiler's output").WithOutput(output).Hintf(fullHint)
+	} else if len(errors) == 0 {
 		return diag.Failf(diag.Pos{File: source}, "the compiler failed").WithOutput(output).Hintf("-v shows the command; check the flags in the config and the environment")
 	}
 	first := errors[0]
@@ -69,10 +71,17 @@ func CompileError(source, output string) *diag.Error {
 	return err.Hintf("fix the first error and build again; -v shows the command")
 }
 
+const fullHint = "free some space, in the project's folder and in $TMPDIR"
+
+func isFull(output string) bool {
+	return strings.Contains(output, "No space left on device") || strings.Contains(output, "Disk quota exceeded")
+}
+
 // OnlyCodeErrors reports whether a compile failed for the code that it read, and would
 // again. A missing header, a full disk or a killed process may be gone next time.
 func OnlyCodeErrors(output string) bool {
-	return len(ParseErrors(output)) > 0 && !strings.Contains(output, "fatal error") && !strings.Contains(output, "internal compiler error")
+	return len(ParseErrors(output)) > 0 && !isFull(output) &&
+		!strings.Contains(output, "fatal error") && !strings.Contains(output, "internal compiler error")
 }
 
 // LinkError explains a failed link.
@@ -83,6 +92,9 @@ func LinkError(module string, pos diag.Pos, output string) *diag.Error {
 			Hintf("install its development package, or add the folder of lib%s.so to library-dirs", m[1])
 	}
 	err := diag.Failf(pos, "cannot link module %s", module).WithOutput(output)
+	if isFull(output) {
+		return err.Hintf(fullHint)
+	}
 	if strings.Contains(output, "-fPIC") {
 		return err.Hintf("compile that object or archive again with -fPIC, or link the shared library instead")
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"extbuild/internal/build"
+	"extbuild/internal/version"
 )
 
 // request collects the flags of whichever command runs.
@@ -23,6 +24,7 @@ func newRoot() *cobra.Command {
 		Use:           "extbuild",
 		Short:         "Make Python extension modules from plain C and C++",
 		Example:       "  extbuild build fast.c\n  python -c 'import fast'",
+		Version:       version.Number,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -31,6 +33,7 @@ func newRoot() *cobra.Command {
 	flags.BoolVarP(&r.Verbose, "verbose", "v", false, "show full command lines and paths")
 	flags.BoolVar(&r.json, "json", false, "write the result to standard output as JSON")
 	root.AddCommand(r.buildCommand(), r.generateCommand(), r.checkCommand(), r.detectCommand(), r.cleanCommand())
+	root.AddCommand(r.packageCommands()...)
 	return root
 }
 
@@ -60,6 +63,7 @@ or else the sources are.`,
 	flags.StringVar(&r.Name, "name", "", "the `NAME` of the module that the files make")
 	flags.StringVar(&r.Out, "out", "", "keep modules and stubs under `DIR`")
 	flags.IntVarP(&r.Jobs, "jobs", "j", 0, "run at most `N` steps at once (default: one per core)")
+	flags.BoolVar(&r.Explain, "explain", false, "say why each step runs")
 	return command
 }
 
@@ -77,7 +81,18 @@ func (r *request) show(result any, asText func()) error {
 func summarise(report *build.Report) { report.WriteSummary(os.Stderr) }
 
 func (r *request) buildCommand() *cobra.Command {
-	return r.moduleCommand("build", "Generate, compile, link and check modules", build.Build, summarise)
+	command := r.moduleCommand("build", "Generate, compile, link and check modules", build.Build, summarise)
+	r.addBuildFlags(command)
+	return command
+}
+
+// addBuildFlags adds those that build and matrix share.
+func (r *request) addBuildFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.BoolVar(&r.Debug, "debug", false, "build for a debugger: -O0 -g, with assertions")
+	flags.StringVar(&r.Sanitize, "sanitize", "", "build with the sanitizers in `LIST`")
+	flags.Lookup("sanitize").NoOptDefVal = "address,undefined"
+	flags.StringVar(&r.Trace, "trace", "", "write a timeline for Perfetto to `FILE`")
 }
 
 func (r *request) generateCommand() *cobra.Command {

@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"extbuild/internal/diag"
+	"extbuild/internal/proc"
+	"extbuild/internal/term"
 )
 
 // interruptedStatus is what shells report for a program that Ctrl-C ended.
@@ -21,6 +23,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	status := run(ctx)
 	stop()
+	proc.Close()
 	os.Exit(status)
 }
 
@@ -37,6 +40,6 @@ func run(ctx context.Context) int {
 	case !started:
 		err = diag.Usagef(diag.Pos{}, "%v", err).Hintf("see `%s --help`", command.CommandPath())
 	}
-	fmt.Fprintln(os.Stderr, "error:", err)
+	fmt.Fprintln(os.Stderr, term.Highlight(os.Stderr, "error: "+err.Error()))
 	return diag.ExitStatus(err)
 }

@@ -2,15 +2,14 @@ package build
 
 import (
 	"context"
-	"os"
 	"slices"
-	"time"
 
 	"extbuild/internal/cache"
 	"extbuild/internal/check"
 	"extbuild/internal/diag"
 	"extbuild/internal/engine"
 	"extbuild/internal/proc"
+	"extbuild/toolchain"
 )
 
 // Check audits and imports the modules that are built. It builds and remembers nothing.
@@ -20,16 +19,20 @@ func Check(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 	files := cache.NewFiles(s.project.Root)
-	eng := engine.New(s.project.Root, s.store, files, s.options.Jobs, s.log)
+	eng := s.engine(files)
 	built := map[string]string{}
 	for _, m := range s.modules {
 		built[m.Config.Name] = files.Abs(m.Output)
 	}
 	report := &Report{Checked: true}
 	for _, m := range s.modules {
-		j := newJob(m, eng, s.log)
-		if err := j.checkPublished(ctx, built); err != nil {
-			return nil, err
+		j := s.newJob(m, eng)
+		if j.failure == nil {
+			if err := j.checkPublished(ctx, built); excusable(m, err) {
+				j.excuse(err)
+			} else if err != nil {
+				return nil, err
+			}
 		}
 		report.Modules = append(report.Modules, j.report)
 	}
@@ -51,7 +54,7 @@ func (j *job) checkPublished(ctx context.Context, built map[string]string) error
 	if err := j.audit(j.Output, undefined); err != nil {
 		return err
 	}
-	trial, err := j.trial(built)
+	trial, err := j.trial(ctx, built)
 	if err != nil {
 		return err
 	}
@@ -63,30 +66,30 @@ func (j *job) checkPublished(ctx context.Context, built map[string]string) error
 	return err
 }
 
-func (j *job) trial(files map[string]string) (check.Import, error) {
-	timeout := time.Minute
-	if text := os.Getenv("EXTBUILD_CHECK_TIMEOUT"); text != "" {
-		var err error
-		if timeout, err = time.ParseDuration(text); err != nil {
-			return check.Import{}, diag.Usagef(diag.Pos{}, "$EXTBUILD_CHECK_TIMEOUT: %q is not a duration", text).Hintf("write it as 90s or 5m")
-		}
+func (j *job) trial(ctx context.Context, files map[string]string) (check.Import, error) {
+	timeout, err := check.Timeout()
+	if err != nil {
+		return check.Import{}, err
+	}
+	if binary, err := toolchain.ReadBinary(files[j.Config.Name]); err == nil {
+		j.report.Environment = j.Tools.C.SanitizerSettings(ctx, j.session.store, binary)
 	}
 	abs := j.engine.Files.Abs
 	return check.Import{
 		Python: j.Python.Path, Module: j.Config.Name, Pos: j.pos(), Files: files, Names: j.names, Timeout: timeout,
-		Path: []string{abs(j.ImportRoot), abs(j.SourceRoot)}, Alone: len(j.Config.Bind) > 0,
+		Path: []string{abs(j.ImportRoot), abs(j.SourceRoot)}, Alone: len(j.Config.Bind) > 0 && len(j.Config.PythonIncludes) == 0, Env: j.report.Environment,
 	}, nil
 }
 
 // tryImport imports the staged binary, unless the same bytes have passed here before.
 func (j *job) tryImport(ctx context.Context, staged map[string]string) error {
-	trial, err := j.trial(staged)
+	trial, err := j.trial(ctx, staged)
 	if err != nil {
 		return err
 	}
 	outcome, err := j.engine.Do(ctx, &engine.Action{
-		Title: "check " + j.Config.Name, Inputs: []string{j.linked},
-		Key: slices.Concat([]string{"check", j.Python.ID, j.Root, j.Output}, j.names, check.Environment()),
+		Title: "check " + j.Config.Name, Inputs: []string{j.linked}, Roots: []string{j.Work},
+		Key: slices.Concat([]string{"check", engine.Fact("the interpreter", j.Python.ID), j.Root, j.Output}, j.names, check.Environment()),
 		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
 			imported, err := trial.Run(ctx, run)
 			return engine.Outcome{Read: imported.Libraries, Log: j.gilState(imported)}, err

@@ -1,14 +1,13 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"extbuild/internal/check"
 	"extbuild/internal/diag"
@@ -21,8 +20,11 @@ import (
 // A job takes one module from its sources to its published files.
 type job struct {
 	*plan.Module
-	engine *engine.Engine
-	log    *logger
+	session   *session
+	engine    *engine.Engine
+	log       *logger
+	libraries []*library
+	failure   error // of an optional module, which is then left out
 
 	mu     sync.Mutex // guards report.Warnings
 	report *ModuleReport
@@ -36,8 +38,12 @@ type job struct {
 	headers  []string       // the files that were read to make the glue
 }
 
-func newJob(m *plan.Module, eng *engine.Engine, log *logger) *job {
-	return &job{Module: m, engine: eng, log: log, report: &ModuleReport{Name: m.Config.Name, Path: m.Output, Python: m.Python.Label()}}
+func (s *session) newJob(m *plan.Module, eng *engine.Engine) *job {
+	j := &job{Module: m, session: s, engine: eng, log: s.log, report: &ModuleReport{Name: m.Config.Name, Path: m.Output, Python: m.Python.Label()}}
+	if err := s.unplanned[m.Config.Name]; err != nil && m.Output != "" {
+		j.excuse(err)
+	}
+	return j
 }
 
 func (j *job) pos() diag.Pos { return j.Config.Places.Table }
@@ -47,12 +53,24 @@ func (j *job) warn(text string) {
 	defer j.mu.Unlock()
 	if text != "" && !slices.Contains(j.report.Warnings, text) {
 		j.report.Warnings = append(j.report.Warnings, text)
-		j.log.print(text)
+		j.log.warn(text)
 	}
 }
 
-// make leaves an audited binary in the work folder.
-func (j *job) make(ctx context.Context) error {
+// make leaves an audited binary in the work folder. Its libraries are made meanwhile.
+func (j *job) make(outer context.Context) error {
+	return together(outer, 1+len(j.libraries), func(ctx context.Context, i int) error {
+		switch {
+		case i == len(j.libraries):
+			return j.makeOwn(ctx)
+		case j.Config.Optional:
+			ctx = outer // other modules need the library even if this one fails
+		}
+		return j.libraries[i].make(ctx)
+	})
+}
+
+func (j *job) makeOwn(ctx context.Context) error {
 	if len(j.Config.Bind) > 0 {
 		return j.makeWithGlue(ctx)
 	}
@@ -67,58 +85,16 @@ func (j *job) make(ctx context.Context) error {
 	return j.audit(j.linked, undefined)
 }
 
-func (j *job) compileAll(ctx context.Context, compiles []plan.Compile) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, c := range compiles {
-		group.Go(func() error {
-			outcome, err := j.engine.Do(ctx, j.compileAction(c))
-			if err == nil && outcome.Rejected {
-				return toolchain.CompileError(c.Source, outcome.Log)
-			}
-			j.warn(outcome.Log)
-			return err
-		})
-	}
-	return group.Wait()
-}
-
-// toolKey is the part of a key that stands for running this compiler with these words.
-func (j *job) toolKey(compiler *toolchain.Compiler, args []string) []string {
-	return slices.Concat([]string{compiler.ID}, args, toolchain.Environment(), toolchain.Hidden(args, j.Root))
-}
-
-func (j *job) compileAction(c plan.Compile) *engine.Action {
-	args := c.Args()
-	return &engine.Action{
-		Title: "compile " + strings.TrimPrefix(c.Source, plan.WorkDir+"/"), Key: j.toolKey(c.Compiler, args),
-		Inputs: []string{c.Source}, Outputs: []string{c.Object}, SearchDirs: c.Compiler.SearchDirs(args), Roots: j.Roots(),
-		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
-			depfile := j.engine.Files.Abs(c.Depfile())
-			_ = os.Remove(depfile)
-			out, err := run(ctx, engine.Tool(args))
-			listed, readErr := os.ReadFile(depfile)
-			outcome := engine.Outcome{Read: toolchain.ParseDepfile(string(listed)), Log: string(out.Stderr)}
-			switch {
-			case err == nil:
-				return outcome, readErr
-			case !proc.Failed(err):
-				return outcome, err
-			case readErr != nil || !toolchain.OnlyCodeErrors(outcome.Log):
-				return outcome, toolchain.CompileError(c.Source, outcome.Log)
-			}
-			outcome.Rejected = true
-			return outcome, nil
-		},
-	}
-}
-
 // link joins the objects, and returns the symbols that nothing defines.
 func (j *job) link(ctx context.Context, compiles []plan.Compile) (undefined []string, err error) {
+	if err := j.awaitLibraries(); err != nil {
+		return nil, err
+	}
 	link, files := j.Link(compiles), j.engine.Files
 	args := link.Args()
 	outcome, err := j.engine.Do(ctx, &engine.Action{
 		Title: "link " + j.Config.Name, Key: j.toolKey(link.Compiler, args), Urgent: true, Roots: j.Roots(),
-		Inputs:  slices.Concat(link.Objects, []string{plan.VersionScript}, link.Compiler.LibraryCandidates(args)),
+		Inputs:  slices.Concat(link.Objects, []string{plan.VersionScript}, link.Compiler.LibraryCandidates(toolchain.Expand(args, j.Root))),
 		Outputs: []string{link.Request.Output},
 		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
 			out, err := run(ctx, engine.Tool(args))
@@ -141,7 +117,7 @@ func (j *job) link(ctx context.Context, compiles []plan.Compile) (undefined []st
 	j.warn(outcome.Log)
 	j.linked = link.Request.Output
 	if len(compiles) > 0 {
-		j.report.Optimisation = toolchain.Optimisation(compiles[0].Flags)
+		j.report.Optimisation = toolchain.Optimisation(toolchain.Expand(compiles[0].Flags, j.Root))
 	}
 	return j.undefinedIn(j.linked, outcome.Read)
 }
@@ -153,7 +129,7 @@ func (j *job) undefinedIn(path string, linkedWith []string) ([]string, error) {
 		return nil, diag.Failf(diag.Pos{File: path}, "this is not a shared library: %v", err).Hintf("check ldflags and LDFLAGS, and build again")
 	}
 	link := j.Link(nil)
-	dirs := toolchain.OptionValues(link.Args(), "-L")
+	dirs := toolchain.OptionValues(toolchain.Expand(link.Args(), j.Root), "-L")
 	for _, file := range slices.Concat(link.Objects, linkedWith) {
 		if strings.Contains(filepath.Base(file), ".so") {
 			dirs = append(dirs, filepath.Dir(file))
@@ -173,5 +149,6 @@ func (j *job) audit(path string, undefined []string) error {
 	if err != nil {
 		return err
 	}
-	return check.Init(j.Config.Name, j.Config.Places.Of("name"), binary)
+	return cmp.Or(check.Init(j.Config.Name, j.Config.Places.Of("name"), binary),
+		check.StableABI(j.Config.Name, j.Config.Places.Of("abi3"), plan.StableMinor(j.Config.Abi3, j.Python), binary))
 }

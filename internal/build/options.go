@@ -5,22 +5,17 @@ package build
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"extbuild/detect"
 	"extbuild/internal/cache"
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/plan"
-	"extbuild/toolchain"
 )
 
 // Options are what the user asked for. The zero value builds the current project.
@@ -31,19 +26,20 @@ type Options struct {
 	Python   string
 	Out      string
 	Jobs     int
-	Verbose  bool
-	Progress io.Writer // for progress and warnings; nil discards them
-}
+	Debug    bool
+	Sanitize string // as -fsanitize takes it
 
-// A session is a resolved request: which modules, for which Python, with which tools.
-type session struct {
-	options Options
-	project *config.Project
-	store   cache.Store
-	python  *detect.Python
-	tools   plan.Tools
-	modules []*plan.Module
-	log     *logger
+	Progress io.Writer // for progress and warnings; nil discards them
+	Verbose  bool
+	Explain  bool
+	Trace    string // the file for a timeline
+
+	// For commands that build on the way to something else:
+	Interpreter *detect.Python // in place of Python
+	Compilers   *plan.Tools    // in place of $CC and $CXX
+	LDFlags     []string
+	NoImport    bool                 // audit the binaries, but leave importing them to the caller
+	Read        func(paths []string) // is told the files that compiling and linking read
 }
 
 func (o Options) project() (*config.Project, []*config.Module, error) {
@@ -76,24 +72,12 @@ func namesFile(dir, target string) bool {
 		stat.Exists() && !stat.IsDir && strings.Contains(target, ".")
 }
 
-func open(ctx context.Context, o Options) (*session, error) {
-	project, modules, err := o.project()
-	if err != nil {
-		return nil, err
+// choice makes a value of --python absolute if it is a path.
+func (o Options) choice(python string) string {
+	if python != "" && cache.StatOf(o.fromUser(python)).Exists() {
+		return o.fromUser(python)
 	}
-	o.Jobs = cmp.Or(max(o.Jobs, 0), runtime.GOMAXPROCS(0))
-	s := &session{options: o, project: project, store: cache.Open(), log: newLogger(o)}
-	var group errgroup.Group
-	group.Go(func() error { return s.choosePython(ctx) })
-	group.Go(func() error { return s.findTools(ctx, modules) })
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	out := s.fromRoot(o.Out)
-	for _, m := range modules {
-		s.modules = append(s.modules, plan.New(project.Root, m, s.python, s.tools, out))
-	}
-	return s, nil
+	return python
 }
 
 // fromUser makes a path on the command line absolute.
@@ -114,41 +98,6 @@ func (s *session) fromRoot(path string) string {
 		return relative
 	}
 	return path
-}
-
-func (s *session) choosePython(ctx context.Context) error {
-	required, err := detect.ParseVersions(s.project.Python)
-	if err != nil {
-		return diag.Usagef(s.project.Places.Of("python"), "python: %v", err).Hintf(`write a version such as "3.12", or a constraint such as ">=3.11, <3.14"`)
-	}
-	finder, choice := detect.Finder{Dir: s.project.Root, Store: s.store}, s.options.Python
-	if choice != "" && cache.StatOf(s.options.fromUser(choice)).Exists() {
-		choice = s.options.fromUser(choice)
-	}
-	s.python, err = finder.Choose(ctx, choice, required)
-	return err
-}
-
-func (s *session) findTools(ctx context.Context, modules []*config.Module) (err error) {
-	if s.tools.Env, err = toolchain.EnvironmentFlags(); err != nil {
-		return err
-	}
-	needed, useful := false, false
-	for _, m := range modules {
-		surely, maybe := plan.NeedsCXX(m)
-		needed, useful = needed || surely, useful || maybe
-	}
-	var group errgroup.Group
-	if useful {
-		group.Go(func() (err error) {
-			if s.tools.CXX, err = toolchain.Find(ctx, s.store, toolchain.CXX); needed {
-				return err
-			}
-			return nil
-		})
-	}
-	s.tools.C, err = toolchain.Find(ctx, s.store, toolchain.C)
-	return cmp.Or(group.Wait(), err)
 }
 
 // shown returns a project's path as the user would type it in the current folder.

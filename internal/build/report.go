@@ -5,13 +5,16 @@ import (
 	"io"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"extbuild/internal/diag"
 )
 
 // Report is the result of a command.
 type Report struct {
 	Modules []*ModuleReport `json:"modules"`
-	Checked bool            `json:"-"` // the modules were only checked
+	Checked bool            `json:"-"`              // the modules were only checked
+	Read    []string        `json:"read,omitempty"` // kept for Options.Read
 }
 
 // ModuleReport is the result for one module and one interpreter.
@@ -23,7 +26,9 @@ type ModuleReport struct {
 	Glue         string   `json:"glue,omitempty"`
 	Changed      bool     `json:"changed"`
 	Optimisation string   `json:"optimisation,omitempty"`
-	GIL          string   `json:"gil,omitempty"` // on or off after the import, on a free-threaded Python
+	GIL          string   `json:"gil,omitempty"`         // on or off after the import, on a free-threaded Python
+	Failure      string   `json:"failure,omitempty"`     // why an optional module is left out
+	Environment  []string `json:"environment,omitempty"` // what Python needs to load a sanitized module
 	Bound        []Symbol `json:"bound,omitempty"`
 	Skipped      []Symbol `json:"skipped,omitempty"`
 	Warnings     []string `json:"warnings,omitempty"`
@@ -40,6 +45,10 @@ type Symbol struct {
 
 // localised restates the report's paths from the current folder.
 func (s *session) localised(r *Report) *Report {
+	if s.options.Read != nil {
+		s.options.Read(r.Read)
+		r.Read = nil
+	}
 	for _, m := range r.Modules {
 		for _, path := range []*string{&m.Path, &m.Stub, &m.Glue} {
 			if *path != "" {
@@ -56,6 +65,10 @@ const skipsShown = 12
 // WriteSummary tells the user what came of a build or a check.
 func (r *Report) WriteSummary(w io.Writer) {
 	for _, m := range r.Modules {
+		if m.Failure != "" {
+			fmt.Fprintf(w, "left out %s (Python %s, optional)\n", m.Name, m.Python)
+			continue
+		}
 		verb, facts := "up to date:", []string{"Python " + m.Python}
 		if r.Checked {
 			verb = "checked"
@@ -76,6 +89,9 @@ func (r *Report) WriteSummary(w io.Writer) {
 			facts = append(facts, "GIL "+m.GIL)
 		}
 		fmt.Fprintf(w, "%s %s (%s)\n", verb, m.Path, strings.Join(facts, ", "))
+		if m.Environment != nil {
+			fmt.Fprintf(w, "hint: start Python as `env %s python`\n", shellquote.Join(m.Environment...))
+		}
 	}
 }
 

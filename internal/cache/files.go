@@ -40,6 +40,9 @@ func NewFiles(root string) *Files {
 	return &Files{root: root, seen: map[string]sighting{}, listings: map[string]map[string]bool{}}
 }
 
+// Root returns the folder at which relative paths start.
+func (f *Files) Root() string { return f.root }
+
 // Abs resolves a path against the project's root. It does not clean the path,
 // because "link/.." is not the folder that holds link.
 func (f *Files) Abs(path string) string {
@@ -109,16 +112,20 @@ func includableNames(dir string) []string {
 	return names
 }
 
-// Holds reports whether dir/name exists. It costs one listing per folder, however
+// Holds reports whether dir/name exists.
+func (f *Files) Holds(dir, name string) bool { return len(f.Held(dir, []string{name})) > 0 }
+
+// Held returns the names that exist under dir. It costs one listing per folder, however
 // many names are asked for.
-func (f *Files) Holds(dir, name string) bool {
-	for part := range strings.SplitSeq(name, "/") {
-		if part != ".." && part != "." && !f.listing(dir)[part] {
-			return false
+func (f *Files) Held(dir string, names []string) (held []string) {
+	listing := f.listing(dir)
+	for _, name := range names {
+		first, rest, _ := strings.Cut(name, "/")
+		if (listing[first] || first == "." || first == "..") && (rest == "" || f.Holds(dir+"/"+first, rest)) {
+			held = append(held, name)
 		}
-		dir += "/" + part
 	}
-	return true
+	return held
 }
 
 func (f *Files) listing(dir string) map[string]bool {
@@ -159,7 +166,7 @@ func (f *Files) Made(path string) Digest { return f.renew(path, true) }
 func (f *Files) IsScratch(path string) bool { return f.sight(path).scratch }
 
 // Published notes that the build itself produced this result.
-func (f *Files) Published(path string) { f.renew(path, false) }
+func (f *Files) Published(path string) Digest { return f.renew(path, false) }
 
 func (f *Files) renew(path string, scratch bool) Digest {
 	f.mu.Lock()
@@ -178,13 +185,18 @@ func (f *Files) renew(path string, scratch bool) Digest {
 func (f *Files) SteadySince(path string, start time.Time) bool {
 	s := f.sight(path)
 	now := f.look(path, s)
-	return f.expect(path, now.digest == s.digest && now.stat == s.stat && (s.at.Before(start) || s.stat.olderThan(start)))
+	// Another build may write the runtime's sources again, with the same content.
+	untouched := s.scratch || now.stat == s.stat && (s.at.Before(start) || s.stat.olderThan(start))
+	return f.expect(path, now.digest == s.digest && untouched)
 }
 
 // PresentSince is SteadySince for a file whose content does not matter.
 func (f *Files) PresentSince(path string, start time.Time) bool {
 	return StatOf(f.Abs(path)).olderThan(start) || f.SteadySince(path, start)
 }
+
+// Distrust notes that something else wrote path while the build ran.
+func (f *Files) Distrust(path string) { f.expect(path, false) }
 
 func (f *Files) expect(path string, steady bool) bool {
 	if !steady {
@@ -207,9 +219,34 @@ func (f *Files) Unsteady() string {
 	return f.unsteady
 }
 
-// Again returns a fresh view for another try, which knows what this one saw.
-func (f *Files) Again() *Files {
-	next := NewFiles(f.root)
-	next.earlier = f.seen
-	return next
+// StartOver forgets what was seen, for another try. Unchanged files are not read again.
+func (f *Files) StartOver() {
+	f.earlier, f.seen, f.listings, f.unsteady = f.seen, map[string]sighting{}, map[string]map[string]bool{}, ""
+}
+
+// ChangedSinceLastBuild returns the paths whose content the last build saw otherwise.
+func (f *Files) ChangedSinceLastBuild(paths []string) (changed []string) {
+	for _, path := range paths {
+		if before, ok := f.earlier[path]; ok && before.digest != f.Digest(path) && !slices.Contains(changed, path) {
+			changed = append(changed, path)
+		}
+	}
+	return changed
+}
+
+// Changed reports whether anything that this build or the last one looked at is no longer
+// as this one saw it. It is for a build that has ended.
+func (f *Files) Changed() bool {
+	for path := range f.earlier {
+		f.sight(path)
+	}
+	for path, before := range f.seen {
+		if !before.scratch {
+			now := f.look(path, before)
+			if f.seen[path] = now; now.digest != before.digest {
+				return true
+			}
+		}
+	}
+	return false
 }

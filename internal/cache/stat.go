@@ -54,13 +54,16 @@ func Remember[T any](s Store, key Digest, ask func() (value T, watch []string, e
 	if current {
 		return old.Value, nil
 	}
+	start := time.Now()
 	value, watch, err := ask()
 	if err != nil || len(watch) == 0 {
 		return value, err
 	}
 	fresh := memo[T]{value, map[string]Stat{}}
 	for _, path := range watch {
-		fresh.Watched[path] = StatOf(path)
+		if fresh.Watched[path] = StatOf(path); !fresh.Watched[path].olderThan(start) {
+			return value, nil // it may have changed after it was read
+		}
 	}
 	s.Save(key, fresh)
 	return value, nil

@@ -14,23 +14,38 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
+	"time"
 )
 
 // Store holds blobs under their own digest, and records under a key.
-type Store struct{ Dir string }
+type Store struct {
+	Dir string
+	// Spare, if set, takes what cannot be written to Dir.
+	Spare string
+}
+
+// anywhere tries something in Dir, and then in Spare.
+func (s Store) anywhere(try func(Store) error) error {
+	err := try(s)
+	if err != nil && s.Spare != "" {
+		return try(Store{Dir: s.Spare})
+	}
+	return err
+}
 
 // Open returns the store in $EXTBUILD_CACHE, or else in the user's cache folder.
 // With neither, the store holds nothing.
 func Open() Store {
 	if dir := os.Getenv("EXTBUILD_CACHE"); dir != "" {
 		abs, _ := filepath.Abs(dir)
-		return Store{abs}
+		return Store{Dir: abs}
 	}
 	dir, err := os.UserCacheDir()
 	if err != nil {
-		return Store{os.DevNull}
+		return Store{Dir: os.DevNull}
 	}
-	return Store{filepath.Join(dir, "extbuild")}
+	return Store{Dir: filepath.Join(dir, "extbuild")}
 }
 
 func (s Store) path(kind string, name Digest) string {
@@ -40,29 +55,34 @@ func (s Store) path(kind string, name Digest) string {
 
 // Load decodes the record under key into value, and reports whether there was one.
 func (s Store) Load(key Digest, value any) bool {
-	sealed, err := os.ReadFile(s.path("records", key))
-	if err != nil {
-		return false
+	path := s.path(records, key)
+	if spare := (Store{Dir: s.Spare}).path(records, key); s.Spare != "" && StatOf(spare).Modified > StatOf(path).Modified {
+		path = spare
 	}
+	sealed, _ := os.ReadFile(path)
 	body, ok := unseal(sealed)
+	markUsed(path)
 	return ok && json.Unmarshal(body, value) == nil
 }
 
-// Save records value under key.
+// Save records value under key. An unwritable store only costs time.
 func (s Store) Save(key Digest, value any) {
 	if body, err := json.Marshal(value); err == nil {
-		_ = WriteFile(s.path("records", key), seal(body)) // an unwritable cache only costs time
+		_ = s.anywhere(func(s Store) error { return WriteFile(s.path(records, key), seal(body)) })
 	}
 }
 
 // Keep copies the file at path, whose content has this digest, into the store.
 func (s Store) Keep(path string, digest Digest) {
-	_ = CopyFile(path, s.path("blobs", digest), digest) // an unwritable cache only costs time
+	_ = s.anywhere(func(s Store) error { return CopyFile(path, s.path(blobs, digest), digest) })
 }
 
 // Restore writes the blob with this digest to path.
 func (s Store) Restore(digest Digest, path string) error {
-	return CopyFile(s.path("blobs", digest), path, digest)
+	return s.anywhere(func(s Store) error {
+		markUsed(s.path(blobs, digest))
+		return CopyFile(s.path(blobs, digest), path, digest)
+	})
 }
 
 // seal appends a checksum, by which unseal knows a torn or damaged record.
@@ -113,6 +133,27 @@ func CopyFile(from, to string, digest Digest) error {
 	})
 }
 
+// TempPrefix starts the name of a file that is not in its place yet.
+const TempPrefix = ".extbuild-"
+
+// TempName returns a new name in dir for such a file.
+func TempName(dir string) string {
+	return filepath.Join(dir, TempPrefix+strconv.FormatUint(rand.Uint64(), 36)+".tmp")
+}
+
+// Sweep removes the temporary files and folders in dir that have lain there for age.
+// Only a killed process leaves any.
+func Sweep(dir string, age time.Duration) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		if path := filepath.Join(dir, name); strings.HasPrefix(name, TempPrefix) && strings.HasSuffix(name, ".tmp") &&
+			time.Since(time.Unix(0, StatOf(path).Changed)) >= age {
+			_ = os.RemoveAll(path)
+		}
+	}
+}
+
 // replace does not sync, as renameio would: that costs milliseconds a file, and
 // whatever a power cut tears fails its digest and is rebuilt.
 func replace(path string, mode fs.FileMode, fill func(io.Writer) error) error {
@@ -120,7 +161,7 @@ func replace(path string, mode fs.FileMode, fill func(io.Writer) error) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	temp := filepath.Join(dir, ".extbuild-"+strconv.FormatUint(rand.Uint64(), 36))
+	temp := TempName(dir)
 	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err

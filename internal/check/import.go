@@ -1,10 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -32,12 +34,13 @@ type Import struct {
 	// package nor site-packages need be loaded.
 	Alone   bool
 	Names   []string // dotted attributes that it must have
+	Env     []string
 	Timeout time.Duration
 }
 
 // Imported is what a successful import showed.
 type Imported struct {
-	Libraries []string // shared libraries that it loaded
+	Libraries []string // shared libraries, and Python files under Path, that it loaded
 	GIL       bool
 }
 
@@ -46,11 +49,31 @@ func Environment() []string {
 	return proc.Settings("LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH", "PYTHONHOME", "PYTHON_GIL")
 }
 
+// Timeout returns how long an import may take.
+func Timeout() (time.Duration, error) {
+	text := cmp.Or(os.Getenv("EXTBUILD_CHECK_TIMEOUT"), "1m")
+	timeout, err := time.ParseDuration(text)
+	if err != nil {
+		return 0, diag.Usagef(diag.Pos{}, "$EXTBUILD_CHECK_TIMEOUT: %q is not a duration", text).Hintf("write it as 90s or 5m")
+	}
+	return timeout, nil
+}
+
 // Run imports the module, and confirms that it was loaded from its file.
+// Its package's __init__.py runs only if the module does not import without: that file may
+// need what only the installed package has.
 func (i Import) Run(ctx context.Context, run engine.Runner) (Imported, error) {
+	imported, err := i.run(ctx, run, "alone")
+	if failure, ok := errors.AsType[*diag.Error](err); ok && strings.Contains(failure.Output, "Traceback") && !i.Alone && strings.Contains(i.Module, ".") {
+		return i.run(ctx, run, "package")
+	}
+	return imported, err
+}
+
+func (i Import) run(ctx context.Context, run engine.Runner, mode string) (Imported, error) {
 	ctx, cancel := context.WithTimeout(ctx, i.Timeout)
 	defer cancel()
-	out, err := run(ctx, proc.Command{Args: i.args(), Stdin: []byte(strings.Join(i.Names, "\n"))})
+	out, err := run(ctx, proc.Command{Args: i.args(mode), Env: append([]string{proc.NoRebuild}, i.Env...), Stdin: []byte(strings.Join(i.Names, "\n"))})
 	findings := map[string][]string{}
 	for line := range strings.Lines(string(out.Stdout)) {
 		if finding, ok := strings.CutPrefix(line, mark); ok {
@@ -75,14 +98,15 @@ func (i Import) Run(ctx context.Context, run engine.Runner) (Imported, error) {
 		return !strings.Contains(filepath.Base(path), ".so") ||
 			slices.ContainsFunc(built, func(own string) bool { return filepath.Base(own) == filepath.Base(path) })
 	})
-	return Imported{Libraries: libraries, GIL: findings["gil"] != nil}, nil
+	return Imported{Libraries: append(libraries, findings["ran"]...), GIL: findings["gil"] != nil}, nil
 }
 
-func (i Import) args() []string {
-	args := []string{i.Python, "-B", "-c", importerScript, i.Module, "package"}
+func (i Import) args(mode string) []string {
+	args := []string{i.Python, "-B"}
 	if i.Alone {
-		args = []string{i.Python, "-B", "-S", "-c", importerScript, i.Module, "alone"}
+		args = append(args, "-S")
 	}
+	args = append(args, "-c", importerScript, i.Module, mode)
 	for _, dir := range i.Path {
 		args = append(args, "PATH="+dir)
 	}
@@ -100,13 +124,16 @@ func (i Import) explain(err error, stderr string, imported bool) error {
 	if err != nil && !proc.Failed(err) {
 		return err
 	}
+	if strings.Contains(stderr, "Sanitizer:") || strings.Contains(stderr, ": runtime error: ") {
+		return diag.Failf(i.Pos, "a sanitizer stopped the import of %s", i.Module).WithOutput(stderr).Hintf("fix the fault that it reports")
+	}
 	if signal, ok := proc.Signal(err); ok {
 		when, suspects := "was imported", "its init function and its static constructors"
 		if imported {
 			when, suspects = "was unloaded", "its static destructors and atexit functions"
 		}
 		return diag.Failf(i.Pos, "Python crashed (%v) when %s %s", signal, i.Module, when).WithOutput(stderr).
-			Hintf("look at %s; CFLAGS=-g and CXXFLAGS=-g let gdb show the place", suspects)
+			Hintf("look at %s; `extbuild build --sanitize` may show the place", suspects)
 	}
 	// ImportError: /opt/conda/lib/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by …)
 	if m := regexp.MustCompile("Error: (.*libstdc\\+\\+[^:]*): version `(\\S+)' not found").FindStringSubmatch(stderr); m != nil {
@@ -127,11 +154,11 @@ func (i Import) explain(err error, stderr string, imported bool) error {
 		return diag.Failf(i.Pos, "Python exited while importing %s", i.Module).WithOutput(stderr).
 			Hintf("look for a call of exit in its init function or a static constructor")
 	}
-	return diag.Failf(i.Pos, "module %s was built, but importing it fails", i.Module).WithOutput(ownFramesRemoved(stderr)).
+	return diag.Failf(i.Pos, "module %s was built, but importing it fails", i.Module).WithOutput(OwnFramesRemoved(stderr)).
 		Hintf("the import ran under %s", i.Python)
 }
 
-// ownFramesRemoved leaves only the user's frames in a traceback.
-func ownFramesRemoved(traceback string) string {
+// OwnFramesRemoved leaves only the user's frames in a traceback.
+func OwnFramesRemoved(traceback string) string {
 	return regexp.MustCompile(`(?m)^  File "<(string|frozen importlib[^>]*)>".*\n(    .*\n)*`).ReplaceAllString(traceback, "")
 }

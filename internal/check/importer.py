@@ -31,12 +31,12 @@ def report(kind: str, text: str = "") -> None:
     sys.stdout.flush()
 
 
-def stand_in_for_parents(name: str) -> None:
+def stand_in_for_parents(name: str, roots: list[str]) -> None:
     """Spare running __init__.py, which may need what only the installed package has."""
     parent = name.rpartition(".")[0]
     while parent:
         package = sys.modules[parent] = type(sys)(parent)
-        package.__path__ = []
+        package.__path__ = ["/".join([root, *parent.split(".")]) for root in roots]
         parent = parent.rpartition(".")[0]
 
 
@@ -48,15 +48,19 @@ def mapped_files() -> set[str]:
 def main() -> None:
     name, mode, *settings = sys.argv[1:]
     pairs = [setting.split("=", 1) for setting in settings]
-    sys.path[:1] = [value for key, value in pairs if key == "PATH"]
-    sys.meta_path.insert(0, BuiltFinder({key: value for key, value in pairs}))
+    roots = sys.path[:1] = [value for key, value in pairs if key == "PATH"]
+    sys.meta_path.insert(0, BuiltFinder(dict(pairs)))
     expected = sys.stdin.buffer.read().decode().split()
     if mode == "alone":
-        stand_in_for_parents(name)
+        stand_in_for_parents(name, roots)
     before = mapped_files()
     __import__(name)
     for path in sorted(mapped_files() - before):
         report("mapped", path)
+    for module in list(sys.modules.values()):
+        file = str(getattr(module, "__dict__", {}).get("__file__"))
+        if file.endswith(".py") and file.startswith(tuple(roots)) and "/site-packages/" not in file:
+            report("ran", file)
     for dotted in expected:
         found = sys.modules[name]
         try:

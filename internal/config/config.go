@@ -19,6 +19,42 @@ type Project struct {
 	Places  Places    `toml:"-" json:"-"`
 	Python  string    `toml:"python"`
 	Modules []*Module `toml:"module"`
+	// Libraries are static ones. They have a module's keys, apart from those for Python.
+	Libraries  []*Module    `toml:"library"`
+	Generators []*Generator `toml:"generate"`
+	Matrix     Matrix       `toml:"matrix"`
+	Package    Package      `toml:"package"`
+	Launcher   Command      `toml:"launcher"`
+}
+
+// Matrix says which interpreters to build for, and how to test under each.
+type Matrix struct {
+	Places   Places   `toml:"-" json:"-"`
+	Pythons  []string `toml:"pythons"`
+	Requires []string `toml:"requires"`
+	Test     string   `toml:"test"`
+}
+
+// Generator is a command that writes files before anything is compiled.
+type Generator struct {
+	Places  Places   `toml:"-"`
+	Command Command  `toml:"command"`
+	Inputs  []string `toml:"inputs"`
+	Outputs []string `toml:"outputs"`
+	Env     []string `toml:"env"` // the variables that it reads
+}
+
+// Command is a program and its arguments, which may be written as one string.
+type Command []string
+
+// Files gives some of a module's sources flags of their own.
+type Files struct {
+	Places      Places   `toml:"-"`
+	Sources     []string `toml:"sources"`
+	IncludeDirs []string `toml:"include-dirs"`
+	Defines     []string `toml:"defines"`
+	CFlags      []string `toml:"cflags"`
+	CXXFlags    []string `toml:"cxxflags"`
 }
 
 // Module is one extension module.
@@ -45,6 +81,17 @@ type Module struct {
 	LDFlags     []string `toml:"ldflags"`
 	CStd        Standard `toml:"c-std"`
 	CXXStd      Standard `toml:"cxx-std"`
+
+	PkgConfig      []string `toml:"pkg-config"`
+	PythonIncludes []string `toml:"python-includes"`
+	Uses           []string `toml:"uses"`
+	OpenMP         bool     `toml:"openmp"`
+	Optional       bool     `toml:"optional"`
+	Files          []*Files `toml:"files"`
+	When           []*When  `toml:"when"`
+
+	Abi3        string `toml:"abi3"`
+	PackageRoot string `toml:"-"` // the folder that holds its top package, where [package] names that
 }
 
 // Standard is a language standard as -std takes it, or just its year: 20, "c++20".
@@ -72,6 +119,11 @@ func (p Places) Has(key string) bool {
 
 // ShortName is the last part of a dotted module name.
 func (m *Module) ShortName() string { return m.Name[strings.LastIndex(m.Name, ".")+1:] }
+
+// Library returns the static library that a module names in uses.
+func (p *Project) Library(name string) *Module {
+	return p.Libraries[slices.IndexFunc(p.Libraries, func(library *Module) bool { return library.Name == name })]
+}
 
 // Select returns the named modules, or all of them if there are no names.
 func (p *Project) Select(names []string) ([]*Module, error) {

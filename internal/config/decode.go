@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"extbuild/internal/diag"
 )
 
@@ -16,6 +18,9 @@ import (
 func (d *document) decode(path keyPath, value any, into reflect.Value) error {
 	value = widen(value, into.Type())
 	switch into.Kind() {
+	case reflect.Interface:
+		into.Set(reflect.ValueOf(value))
+		return nil
 	case reflect.Pointer:
 		into.Set(reflect.New(into.Type().Elem()))
 		return d.decode(path, value, into.Elem())
@@ -40,9 +45,15 @@ func (d *document) decode(path keyPath, value any, into reflect.Value) error {
 	return d.wrongType(path, value, into.Type())
 }
 
-// widen applies the shorthands that Words, Code and Standard allow.
+// widen applies the shorthands that Command, Words, Code and Standard allow.
 func widen(value any, to reflect.Type) any {
 	switch to {
+	case reflect.TypeFor[Command]():
+		if line, ok := value.(string); ok {
+			if words, err := shellquote.Split(line); err == nil {
+				return words
+			}
+		}
 	case reflect.TypeFor[Words]():
 		list, ok := value.([]any)
 		if !ok {

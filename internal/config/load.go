@@ -3,12 +3,9 @@ package config
 import (
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
-	"strings"
 
 	"extbuild/internal/diag"
 )
@@ -88,64 +85,4 @@ func (d *document) lookup(path keyPath) any {
 		value = table[key]
 	}
 	return value
-}
-
-func (p *Project) resolve() error {
-	if len(p.Modules) == 0 {
-		return diag.Usagef(p.Places.Table, "the config has no module").Hintf("add a [[module]] table with a name and its sources")
-	}
-	seen := map[string]*Module{}
-	for _, m := range p.Modules {
-		if first, ok := seen[m.Name]; ok {
-			return diag.Usagef(m.Places.Of("name"), "name: module %q is already defined at %s", m.Name, first.Places.Of("name")).
-				Hintf("give each module its own name")
-		}
-		seen[m.Name] = m
-		if err := m.resolve(p.Root); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (m *Module) resolve(root string) (err error) {
-	if !m.Places.Has("name") {
-		return diag.Usagef(m.Places.Table, "this module has no name").Hintf(`add name = "…", the name that Python imports`)
-	}
-	if err := checkModuleName(m.Name, m.Places.Of("name"), "choose another name"); err != nil {
-		return err
-	}
-	if err := oneOf(m.Places, "language", m.Language, "c", "c++"); err != nil {
-		return err
-	}
-	if m.Sources, err = expand(root, m.Sources, m.Places, "sources"); err != nil {
-		return err
-	}
-	if m.Objects, err = expand(root, m.Objects, m.Places, "objects"); err != nil {
-		return err
-	}
-	if m.Bind, err = expand(root, m.Bind, m.Places, "bind"); err != nil {
-		return err
-	}
-	if len(m.Sources)+len(m.Bind)+len(m.Objects) == 0 {
-		return diag.Usagef(m.Places.Table, "module %q has nothing to build", m.Name).Hintf("give it sources, or a header in bind")
-	}
-	for _, source := range m.Sources {
-		if !IsSource(source) {
-			return diag.Usagef(m.Places.Of("sources"), "sources: %s is not a source file", source).
-				Hintf("sources end in %s; headers go in bind", strings.Join(slices.Sorted(maps.Keys(sourceLanguages)), ", "))
-		}
-	}
-	for _, key := range []string{"only", "skip", "namespace", "symbol"} {
-		if m.Places.Has(key) && len(m.Bind) == 0 {
-			return diag.Usagef(m.Places.Of(key), "%s has no effect, because module %q binds nothing", key, m.Name).
-				Hintf(`name the header to expose, as in bind = ["api.h"]`)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(m.Symbols)) {
-		if err := m.Symbols[name].validate(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -56,48 +56,82 @@ func OnIncludePath(bound string) bool {
 	return strings.HasPrefix(bound, "<") && strings.HasSuffix(bound, ">")
 }
 
-// expand turns paths, globs and "!" exclusions into a list of existing files.
-func expand(root string, patterns []string, places Places, key string) ([]string, error) {
-	var files, exclusions []string
-	seen := map[string]bool{}
-	for _, pattern := range patterns {
-		if excluded, ok := strings.CutPrefix(pattern, "!"); ok {
-			exclusions = append(exclusions, filepath.Clean(excluded))
-			continue
-		}
-		matches, err := match(root, pattern)
-		if err != nil || len(matches) == 0 {
-			return nil, noMatch(root, pattern, places.Of(key), key)
-		}
-		for _, file := range matches {
-			if !seen[file] {
-				seen[file], files = true, append(files, file)
-			}
-		}
-	}
-	return slices.DeleteFunc(files, func(file string) bool {
-		return slices.ContainsFunc(exclusions, func(pattern string) bool {
-			return pattern == file || doublestar.MatchUnvalidated(pattern, file)
-		})
-	}), nil
+// A tree is the files that a config may name: those on disk, and those to be generated.
+type tree struct {
+	root      string
+	generated []string
 }
 
-func match(root, pattern string) ([]string, error) {
+func (t *tree) has(path string) bool {
+	info, err := os.Stat(under(t.root, path))
+	return err == nil && !info.IsDir() || slices.Contains(t.generated, path)
+}
+
+// expand turns paths, globs and "!" exclusions into a list of files.
+func (t *tree) expand(patterns []string, places Places, key string) (files []string, err error) {
+	patterns, exclusions := splitExclusions(patterns)
+	for _, pattern := range patterns {
+		found, err := t.match(pattern)
+		if err != nil || len(found) == 0 {
+			return nil, noMatch(t.root, pattern, places.Of(key), key)
+		}
+		files = append(files, found...)
+	}
+	return without(distinct(files), exclusions), nil
+}
+
+func splitExclusions(patterns []string) (included, excluded []string) {
+	for _, pattern := range patterns {
+		if rest, ok := strings.CutPrefix(pattern, "!"); ok {
+			excluded = append(excluded, filepath.Clean(rest))
+		} else {
+			included = append(included, pattern)
+		}
+	}
+	return included, excluded
+}
+
+func matches(pattern, file string) bool {
+	return pattern == file || doublestar.MatchUnvalidated(pattern, file)
+}
+
+func without(files, exclusions []string) []string {
+	return slices.DeleteFunc(files, func(file string) bool {
+		return slices.ContainsFunc(exclusions, func(pattern string) bool { return matches(pattern, file) })
+	})
+}
+
+// distinct returns a new list with the first of each item.
+func distinct(items []string) (firsts []string) {
+	seen := make(map[string]bool, len(items))
+	for _, item := range items {
+		if !seen[item] {
+			seen[item], firsts = true, append(firsts, item)
+		}
+	}
+	return firsts
+}
+
+func (t *tree) match(pattern string) ([]string, error) {
 	if OnIncludePath(pattern) {
 		return []string{pattern}, nil
 	}
-	pattern = filepath.Clean(pattern)
 	// A file that is named exactly wins, whatever characters its name has.
-	if info, err := os.Stat(under(root, pattern)); err == nil && !info.IsDir() {
+	if pattern = filepath.Clean(pattern); t.has(pattern) {
 		return []string{pattern}, nil
 	}
 	base, rest := doublestar.SplitPattern(pattern)
-	matches, err := doublestar.Glob(os.DirFS(under(root, base)), rest, doublestar.WithFilesOnly(), doublestar.WithNoHidden())
-	for i, file := range matches {
-		matches[i] = filepath.Join(base, file)
+	found, err := doublestar.Glob(os.DirFS(under(t.root, base)), rest, doublestar.WithFilesOnly(), doublestar.WithNoHidden())
+	for i, file := range found {
+		found[i] = filepath.Join(base, file)
 	}
-	slices.Sort(matches)
-	return matches, err
+	for _, file := range t.generated {
+		if matches(pattern, file) {
+			found = append(found, file)
+		}
+	}
+	slices.Sort(found)
+	return found, err
 }
 
 func under(root, path string) string {

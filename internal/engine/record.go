@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,16 +17,24 @@ const recordsPerKey = 20
 type record struct {
 	Read    []string
 	Content cache.Digest // of what was read
-	// Rivals digests the files that could have been found in place of those read, so
-	// that a new header which shadows an old one is noticed.
-	Rivals   cache.Digest
+	Probed  []string     // names that were looked for, and perhaps not found
+	// Rivals are the files that could have been found in place of those read, so that a
+	// new header which shadows an old one is noticed.
+	Rivals   []string
 	Outputs  []cache.Digest
 	Log      string
 	Rejected bool
 }
 
+// readsRoot reports whether the run read from any root but the first, the work folder.
+func (r record) readsRoot() bool {
+	return slices.ContainsFunc(r.Read, func(path string) bool {
+		return strings.HasPrefix(path, rootMark) && !strings.HasPrefix(path, rootMark+"0")
+	})
+}
+
 func (e *Engine) key(a *Action) cache.Digest {
-	words := []string{"action 1"}
+	words := []string{"action 2"}
 	for _, word := range a.Key {
 		words = append(words, a.abstract(word))
 	}
@@ -51,8 +58,8 @@ func (a *Action) abstract(text string) string {
 		if before, found := strings.CutSuffix(text, root); found {
 			return before + rootMark + strconv.Itoa(i)
 		}
-		if before, after, found := strings.Cut(text, root+"/"); found {
-			return before + rootMark + strconv.Itoa(i) + "/" + after
+		if before, after, found := strings.Cut(text, root); found && after[0] == '/' {
+			return before + rootMark + strconv.Itoa(i) + after
 		}
 	}
 	return text
@@ -73,7 +80,7 @@ func (a *Action) concrete(text string) string {
 // replay restores the outputs of an earlier run, if it read what a new one would.
 func (e *Engine) replay(a *Action, r record) (Outcome, bool) {
 	read := mapped(r.Read, a.concrete)
-	if e.content(a, read) != r.Content || cache.Key(mapped(e.rivals(a, read), a.abstract)...) != r.Rivals {
+	if e.content(a, read) != r.Content || !slices.Equal(mapped(e.rivals(a, read, r.Probed), a.abstract), r.Rivals) {
 		return Outcome{}, false
 	}
 	if !r.Rejected && len(r.Outputs) != len(a.Outputs) {
@@ -81,76 +88,50 @@ func (e *Engine) replay(a *Action, r record) (Outcome, bool) {
 	}
 	for i, digest := range r.Outputs {
 		path := a.Outputs[i]
-		if e.Files.Digest(path) != digest && e.store.Restore(digest, e.Files.Abs(path)) != nil {
-			return Outcome{}, false
+		if e.Files.Digest(path) != digest {
+			if e.store.Restore(digest, e.Files.Abs(path)) != nil {
+				e.made(a, path)
+				return Outcome{}, false
+			}
+			e.noteKey(a)
 		}
-		e.Files.Made(path)
+		e.made(a, path)
 	}
 	return Outcome{Read: read, Log: r.Log, Rejected: r.Rejected, Cached: true}, true
 }
 
 // record describes a finished run. It is steady if no input changed while it ran.
-func (e *Engine) record(a *Action, outcome Outcome, start time.Time) (r record, steady bool) {
-	rivals := e.rivals(a, outcome.Read)
+func (e *Engine) record(a *Action, outcome *Outcome, start time.Time) (r record, steady bool) {
+	probed, more := e.unlisted(a, outcome.Read)
+	read := slices.Concat(outcome.Read, more)
+	outcome.Read = read
+	rivals := e.rivals(a, read, probed)
 	r = record{
-		Read: mapped(outcome.Read, a.abstract), Content: e.content(a, outcome.Read),
-		Rivals: cache.Key(mapped(rivals, a.abstract)...), Log: outcome.Log, Rejected: outcome.Rejected,
+		Read: mapped(read, a.abstract), Content: e.content(a, read), Probed: probed,
+		Rivals: mapped(rivals, a.abstract), Log: outcome.Log, Rejected: outcome.Rejected,
 	}
 	steady = true
-	for _, path := range slices.Concat(a.Inputs, outcome.Read) {
+	for _, path := range slices.Concat(a.Inputs, read) {
 		steady = e.Files.SteadySince(path, start) && steady
 	}
 	for _, path := range rivals {
 		steady = e.Files.PresentSince(path, start) && steady
 	}
 	for _, path := range a.Outputs {
-		if digest := e.Files.Made(path); !outcome.Rejected {
+		if digest := e.made(a, path); !outcome.Rejected {
 			r.Outputs = append(r.Outputs, digest)
 			e.store.Keep(e.Files.Abs(path), digest)
 		}
 	}
+	e.noteKey(a)
 	return r, steady
 }
 
-// rivals returns the files on the search path that have the name of one that was
-// read. A depfile lists only the lookups that succeeded; this covers the others.
-func (e *Engine) rivals(a *Action, read []string) (paths []string) {
-	if len(a.SearchDirs) == 0 {
-		return nil
+func (e *Engine) made(a *Action, path string) cache.Digest {
+	if a.InTree {
+		return e.Files.Published(path)
 	}
-	var dirs, names []string
-	for _, dir := range a.SearchDirs {
-		dirs = append(dirs, filepath.Clean(dir))
-	}
-	searched := len(dirs)
-	wasRead := map[string]bool{}
-	for _, path := range read {
-		path = filepath.Clean(path)
-		wasRead[path] = true
-		if e.Files.IsScratch(path) {
-			continue
-		}
-		installed := false
-		for _, dir := range dirs[:searched] {
-			if name, ok := strings.CutPrefix(path, dir+"/"); ok {
-				names, installed = append(names, name), filepath.IsAbs(dir)
-			} else if dir == "." && !filepath.IsAbs(path) {
-				names = append(names, path)
-			}
-		}
-		// #include "…" looks beside the including file first.
-		if dir := filepath.Dir(path); !installed && !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	for _, dir := range dirs {
-		for _, name := range names {
-			if e.Files.Holds(dir, name) && !wasRead[filepath.Join(dir, name)] {
-				paths = append(paths, filepath.Join(dir, name))
-			}
-		}
-	}
-	return paths
+	return e.Files.Made(path)
 }
 
 func mapped(items []string, f func(string) string) []string {

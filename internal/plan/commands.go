@@ -31,37 +31,74 @@ func (m *Module) compile(language toolchain.Language, flags []string, source, ob
 	return Compile{m.Tools.For(language), language, flags, source, filepath.Join(m.Work, object)}
 }
 
-// codeFlags shape the code, and so apply to the runtime too. The environment has the last word.
-func (m *Module) codeFlags(language toolchain.Language) []string {
+// codeFlags shape the code, and so apply to the runtime too. The environment overrides
+// the config, and the command line both.
+func (m *Module) codeFlags(language toolchain.Language, own ...string) []string {
 	std := m.Config.CStd
 	if language == toolchain.CXX {
 		std = m.Config.CXXStd
 	}
-	return append(m.Tools.For(language).Defaults(string(std), m.Python.Debug), m.userFlags(language)...)
+	flags := m.Tools.For(language).Defaults(string(std), m.Python.Debug || m.Tools.Mode.Assertions())
+	if m.Config.OpenMP {
+		flags = append(flags, "-fopenmp")
+	}
+	return slices.Concat(flags, m.userFlags(language, own...), m.Tools.Mode.Flags())
 }
 
-func (m *Module) userFlags(language toolchain.Language) []string {
+func (m *Module) userFlags(language toolchain.Language, own ...string) []string {
 	configured := toolchain.UserFlags{C: m.Config.CFlags, CXX: m.Config.CXXFlags}
-	return slices.Concat(configured.For(language), m.Tools.Env.For(language))
+	return slices.Concat(configured.For(language), own, m.Tools.Env.For(language))
+}
+
+// UserFlags returns all that the user gave the module's compiles, in no useful order.
+func (m *Module) UserFlags() []string {
+	flags := slices.Concat(m.userFlags(toolchain.C), m.userFlags(toolchain.CXX), m.Tools.Env.CPP, m.Packages.Compile)
+	for _, table := range m.Config.Files {
+		flags = slices.Concat(flags, table.CFlags, table.CXXFlags)
+	}
+	for _, compiler := range []*toolchain.Compiler{m.Tools.C, m.Tools.CXX} {
+		if compiler != nil {
+			flags = append(flags, compiler.Command...)
+		}
+	}
+	return flags
 }
 
 // pythonFlags use -I: with -isystem, GCC follows links into another Python's folder.
-func (m *Module) pythonFlags() []string { return prefixed("-I", m.Python.IncludeDirs) }
+func (m *Module) pythonFlags() []string {
+	return append(prefixed("-I", m.Python.IncludeDirs), LimitedAPI(m.Config.Abi3, m.Python)...)
+}
 
 // sourceFlags are those of the user's own sources. Python's folder comes before any in
 // the environment, where another Python's may be named.
-func (m *Module) sourceFlags(language toolchain.Language) []string {
-	return slices.Concat(prefixed("-I", m.Config.IncludeDirs), m.pythonFlags(), prefixed("-D", m.Config.Defines),
-		m.Tools.Env.CPP, m.codeFlags(language))
+func (m *Module) sourceFlags(language toolchain.Language, sources ...string) []string {
+	var includes, defines, found, own []string
+	for _, part := range m.withLibraries() {
+		includes = slices.Concat(includes, part.Config.IncludeDirs, part.PythonIncludes)
+		defines, found = append(defines, part.Config.Defines...), append(found, part.Packages.Compile...)
+	}
+	for _, table := range m.Config.Files {
+		if slices.ContainsFunc(sources, func(source string) bool { return slices.Contains(table.Sources, source) }) {
+			includes, defines = slices.Concat(table.IncludeDirs, includes), append(defines, table.Defines...)
+			own = append(own, toolchain.UserFlags{C: table.CFlags, CXX: table.CXXFlags}.For(language)...)
+		}
+	}
+	return slices.Concat(prefixed("-I", includes), m.pythonFlags(), found, prefixed("-D", defines),
+		m.Tools.Env.CPP, m.codeFlags(language, own...))
+}
+
+// Source compiles one source.
+func (m *Module) Source(source string) Compile {
+	language := config.LanguageOf(source)
+	object := filepath.Join("objects", strings.ReplaceAll(source, "../", "__/")+".o")
+	return m.compile(language, m.sourceFlags(language, source), source, object)
 }
 
 // Sources compiles each source that the glue does not include.
 func (m *Module) Sources() (compiles []Compile) {
 	for _, source := range m.Config.Sources {
 		if !slices.Contains(m.Config.Bind, source) {
-			language := config.LanguageOf(source)
-			object := filepath.Join("objects", strings.ReplaceAll(source, "../", "__/")+".o")
-			compiles = append(compiles, m.compile(language, m.sourceFlags(language), source, object))
+			compiles = append(compiles, m.Source(source))
 		}
 	}
 	return compiles
@@ -69,7 +106,7 @@ func (m *Module) Sources() (compiles []Compile) {
 
 // HeaderFlags are those with which the bound files are read.
 func (m *Module) HeaderFlags(language toolchain.Language) []string {
-	return append([]string{"-iquote", "."}, m.sourceFlags(language)...)
+	return append([]string{"-iquote", "."}, m.sourceFlags(language, m.Config.Bind...)...)
 }
 
 // GlueSource is where the glue is written.
@@ -110,69 +147,6 @@ func (m *Module) Runtime(file string) Compile {
 	// Hot paths are inline in the glue. What is left compiles much faster at -O1.
 	flags = append(flags, "-O1", "-w")
 	return m.compile(language, flags, filepath.Join(RuntimeDir, file), filepath.Join("runtime", file+".o"))
-}
-
-// Link joins objects into a module.
-type Link struct {
-	Compiler *toolchain.Compiler
-	Request  toolchain.LinkRequest
-	Objects  []string
-}
-
-// Args returns the command.
-func (l Link) Args() []string { return l.Compiler.Link(l.Request) }
-
-// VersionScript hides every symbol but the init function.
-const VersionScript = RuntimeDir + "/exports.map"
-
-// SonameSuffix marks a binary as extbuild's, and so as one that it may replace.
-const SonameSuffix = ".extbuild"
-
-// Link links the compiles' objects, with the C++ driver if any of them is C++.
-func (m *Module) Link(compiles []Compile) Link {
-	language := toolchain.C
-	var objects []string
-	for _, c := range compiles {
-		objects = append(objects, c.Object)
-		if c.Language == toolchain.CXX {
-			language = toolchain.CXX
-		}
-	}
-	for _, object := range m.Config.Objects {
-		objects = append(objects, toolchain.Operand(object))
-	}
-	inputs := slices.Concat(objects, prefixed("-L", m.Config.LibraryDirs), prefixed("-l", m.Config.Libraries))
-	for _, dir := range m.libraryDirs() {
-		inputs = append(inputs, toolchain.LinkerOption("-rpath="+m.fromOrigin(dir))...)
-	}
-	return Link{m.Tools.For(language), toolchain.LinkRequest{
-		Output: filepath.Join(m.Work, "module.so"), Depfile: filepath.Join(m.Work, "module.d"),
-		Soname: m.Config.Name + SonameSuffix, VersionScript: VersionScript, Inputs: inputs,
-		CompileFlags: m.userFlags(language), LinkFlags: slices.Concat(m.Config.LDFlags, m.Tools.Env.LD),
-	}, objects}
-}
-
-// libraryDirs returns the folders in which the module must look when it is loaded.
-func (m *Module) libraryDirs() []string {
-	dirs := slices.Clone(m.Config.LibraryDirs)
-	for _, object := range m.Config.Objects {
-		if dir := filepath.Dir(object); strings.Contains(filepath.Base(object), ".so") && !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
-}
-
-// fromOrigin names a project's folder relative to the module, so the two can move together.
-func (m *Module) fromOrigin(dir string) string {
-	if filepath.IsAbs(dir) {
-		return dir
-	}
-	relative, err := filepath.Rel(filepath.Dir(m.Output), dir)
-	if err != nil {
-		return filepath.Join(m.Root, dir)
-	}
-	return "$ORIGIN/" + relative
 }
 
 func prefixed(prefix string, values []string) []string {

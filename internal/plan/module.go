@@ -26,6 +26,7 @@ const RuntimeDir = WorkDir + "/runtime"
 type Tools struct {
 	C, CXX *toolchain.Compiler
 	Env    toolchain.UserFlags
+	Mode   toolchain.Mode
 }
 
 // For returns the compiler of a language.
@@ -36,7 +37,7 @@ func (t Tools) For(language toolchain.Language) *toolchain.Compiler {
 	return t.C
 }
 
-// Module is one module for one interpreter.
+// Module is one module, or one static library, for one interpreter.
 type Module struct {
 	Config *config.Module
 	Python *detect.Python `json:"-"`
@@ -48,30 +49,50 @@ type Module struct {
 	ImportRoot string // the entry of sys.path under which Output is found
 	Output     string
 	Stub       string
+
+	Packages       toolchain.PackageFlags // from pkg-config
+	PythonIncludes []string               // the folders of the packages in python-includes
+	// Libraries are all the static libraries that it uses, each before those that it uses in turn.
+	Libraries []*Module
 }
+
+// NewLibrary plans a static library, which has no place outside the work folder.
+func NewLibrary(root string, library *config.Module, python *detect.Python, tools Tools) *Module {
+	work := filepath.Join(WorkDir, python.ABI, "lib-"+library.Name)
+	return &Module{Config: library, Python: python, Tools: tools, Root: root, Work: work}
+}
+
+// Use adds a library, and those that it uses.
+func (m *Module) Use(library *Module) {
+	added := append([]*Module{library}, library.Libraries...)
+	m.Libraries = append(slices.DeleteFunc(m.Libraries, func(old *Module) bool { return slices.Contains(added, old) }), added...)
+}
+
+// withLibraries returns the module, then the libraries whose settings it inherits.
+func (m *Module) withLibraries() []*Module { return append([]*Module{m}, m.Libraries...) }
 
 // New places the module under out, or else where Python finds it in the project.
 func New(root string, m *config.Module, python *detect.Python, tools Tools, out string) *Module {
-	sourceRoot := importRoot(root, m.Name)
+	sourceRoot := SourceRoot(root, m)
 	out = cmp.Or(out, sourceRoot)
-	stem := Stem(root, m.Name, out)
+	stem := Stem(root, m, out)
 	return &Module{
 		Config: m, Python: python, Tools: tools, Root: root,
 		Work:       filepath.Join(WorkDir, python.ABI, m.Name),
-		SourceRoot: sourceRoot, ImportRoot: out, Output: stem + python.Suffix, Stub: stem + ".pyi",
+		SourceRoot: sourceRoot, ImportRoot: out, Output: stem + Suffix(m.Abi3, python), Stub: stem + ".pyi",
 	}
 }
 
 // Stem returns the path of a module's published files, without their suffixes.
-func Stem(root, name, out string) string {
-	return filepath.Join(cmp.Or(out, importRoot(root, name)), filepath.Join(strings.Split(name, ".")...))
+func Stem(root string, m *config.Module, out string) string {
+	return filepath.Join(cmp.Or(out, SourceRoot(root, m)), filepath.Join(strings.Split(m.Name, ".")...))
 }
 
-// importRoot tells a src/ layout from a flat one by where the module's package is.
-func importRoot(root, name string) string {
-	top, _, dotted := strings.Cut(name, ".")
-	if !dotted {
-		return "."
+// SourceRoot tells a src/ layout from a flat one by where the module's package is.
+func SourceRoot(root string, m *config.Module) string {
+	top, _, dotted := strings.Cut(m.Name, ".")
+	if !dotted || m.PackageRoot != "" {
+		return cmp.Or(m.PackageRoot, ".")
 	}
 	for _, sign := range []string{"__init__.py", ""} {
 		for _, layout := range []string{".", "src"} {
@@ -84,7 +105,13 @@ func importRoot(root, name string) string {
 }
 
 // Roots returns the folders that differ between interpreters, for engine.Action.
-func (m *Module) Roots() []string { return append([]string{m.Work}, m.Python.IncludeDirs...) }
+func (m *Module) Roots() []string {
+	roots := append([]string{m.Work}, m.Python.IncludeDirs...)
+	for _, part := range m.withLibraries() {
+		roots = append(roots, part.PythonIncludes...)
+	}
+	return roots
+}
 
 // GlueLanguages returns the languages in which to try reading the bound files, in order.
 func GlueLanguages(m *config.Module) ([]toolchain.Language, error) {

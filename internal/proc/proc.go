@@ -14,10 +14,11 @@ import (
 
 // Command is one run of a program.
 type Command struct {
-	Args  []string
-	Dir   string
-	Env   []string // added to this process's environment
-	Stdin []byte
+	Args   []string
+	Dir    string
+	Env    []string // added to this process's environment
+	Stdin  []byte
+	Merged bool // Stdout gets both streams, in order
 }
 
 // Output is what a program printed.
@@ -25,7 +26,11 @@ type Output struct {
 	Stdout, Stderr []byte
 }
 
-// pipeGrace bounds the wait for a daemon that inherited the program's pipes.
+// NoRebuild keeps an editable install's import hook from starting a build inside this one.
+const NoRebuild = "EXTBUILD_REBUILD=0"
+
+// pipeGrace bounds the wait for a daemon that inherited the program's pipes, and for a
+// cancelled program to end by itself.
 const pipeGrace = time.Second
 
 // Run waits for the program. The error is the context's if that ended it, and an
@@ -38,10 +43,20 @@ func Run(ctx context.Context, c Command) (Output, error) {
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	if c.Merged {
+		cmd.Stderr = &stdout
+	}
+	// SIGTERM comes first, because on it a compiler removes its temporary files.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = pipeGrace
-	err := cmd.Run()
+	err := cmd.Start()
+	if err == nil {
+		defer guarded(cmd.Process.Pid)()
+		if err = cmd.Wait(); ctx.Err() != nil {
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		}
+	}
 	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err()

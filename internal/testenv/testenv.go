@@ -90,13 +90,8 @@ func must[T any](t testing.TB, get func() (T, error)) T {
 	return value
 }
 
-var pythons = sync.OnceValue(func() (usable []*detect.Python) {
-	for _, p := range devenv.Finder().All(context.Background()) {
-		if p.Problem == "" && !slices.ContainsFunc(usable, func(seen *detect.Python) bool { return seen.ABI == p.ABI }) {
-			usable = append(usable, p)
-		}
-	}
-	slices.SortFunc(usable, func(a, b *detect.Python) int { return strings.Compare(a.Label(), b.Label()) })
+var pythons = sync.OnceValue(func() []*detect.Python {
+	usable, _ := devenv.Finder().ChooseAll(context.Background(), "", detect.Versions{})
 	return usable
 })
 
