@@ -1,6 +1,66 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"extbuild/internal/dist"
+)
 
 // packageCommands are those that start a project and that package it.
-func (r *request) packageCommands() []*cobra.Command { return nil }
+func (r *request) packageCommands() []*cobra.Command {
+	return []*cobra.Command{r.newCommand(), r.initCommand(), r.wheelCommand(), r.sdistCommand()}
+}
+
+// archiveCommand is a command that writes archives, and prints their paths.
+func (r *request) archiveCommand(name, short string, o *dist.Options, act func(*cobra.Command) ([]*dist.Archive, error)) *cobra.Command {
+	command := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			o.Options = r.Options
+			made, err := act(command)
+			if err != nil {
+				return err
+			}
+			return r.show(map[string]any{"archives": made}, func() {
+				for _, archive := range made {
+					fmt.Println(archive.Path)
+				}
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&o.Interpreters, "python", nil, pythonHelp)
+	flags.StringVar(&r.Out, "out", "", "write into `DIR` (default: the project's dist/)")
+	flags.IntVarP(&r.Jobs, "jobs", "j", 0, "run at most `N` steps at once (default: one per core)")
+	return command
+}
+
+func (r *request) wheelCommand() *cobra.Command {
+	o, metadataOnly := &dist.Options{}, false
+	command := r.archiveCommand("wheel", "Build, tag and check a wheel for each chosen Python", o, func(command *cobra.Command) ([]*dist.Archive, error) {
+		if metadataOnly {
+			path, err := dist.Describe(command.Context(), *o)
+			return []*dist.Archive{{Path: path}}, err
+		}
+		return dist.Wheels(command.Context(), *o)
+	})
+	command.Example = "  extbuild wheel --python 3.12 --python 3.13\n  extbuild wheel --target aarch64"
+	flags := command.Flags()
+	flags.StringVar(&o.Target, "target", "", "build with zig for `PLATFORM`: x86_64, aarch64, or a tag such as musllinux_1_2_x86_64")
+	flags.StringArrayVar(&o.CheckWith, "check-with", nil, "import the wheel in the target's Python, which `COMMAND` starts")
+	flags.BoolVar(&o.Editable, "editable", false, "make a wheel that points at the project, and rebuilds it on import")
+	flags.BoolVar(&metadataOnly, "metadata-only", false, "write only the .dist-info folder, and build nothing")
+	return command
+}
+
+func (r *request) sdistCommand() *cobra.Command {
+	o := &dist.Options{}
+	return r.archiveCommand("sdist", "Pack all that is needed to build the project elsewhere", o, func(command *cobra.Command) ([]*dist.Archive, error) {
+		made, err := dist.Sdist(command.Context(), *o)
+		return []*dist.Archive{made}, err
+	})
+}

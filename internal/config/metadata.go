@@ -41,8 +41,8 @@ type Declared struct {
 
 // Person is an author or a maintainer.
 type Person struct {
-	Name  string `toml:"name,omitempty"`
-	Email string `toml:"email,omitempty"`
+	Name  string `toml:"name"`
+	Email string `toml:"email"`
 }
 
 // Text is a readme or a licence that is given as a table.

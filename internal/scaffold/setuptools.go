@@ -1,0 +1,70 @@
+package scaffold
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"path/filepath"
+
+	"extbuild/detect"
+	"extbuild/internal/cache"
+	"extbuild/internal/config"
+	"extbuild/internal/diag"
+	"extbuild/internal/proc"
+	"extbuild/internal/venv"
+)
+
+//go:embed describe.py
+var describeScript string
+
+// A table has the keys of one in extbuild.toml or pyproject.toml.
+type table = map[string]any
+
+// A description is what is known of an existing project.
+type description struct {
+	Modules   []table `json:"modules"`
+	Libraries []table `json:"libraries"`
+	Package   struct {
+		Packages, Include, Exclude []string
+	} `json:"package"`
+	Project table    `json:"project"`
+	FromGit bool     `json:"from_git"`
+	Notes   []string `json:"notes"`
+}
+
+// askSetuptools runs setup.py in the user's Python, which has whatever it imports without
+// saying so. If that fails, it tries a private environment with the declared requirements.
+func askSetuptools(ctx context.Context, root string, declared *config.Declared, o Options) (*description, error) {
+	store, choice := cache.Open(), o.Python
+	if choice != "" && cache.StatOf(o.fromUser(choice)).Exists() {
+		choice = o.fromUser(choice)
+	}
+	python, err := detect.Finder{Dir: root, Store: store}.Choose(ctx, choice, detect.Versions{})
+	if err != nil {
+		return nil, err
+	}
+	found, err := describe(ctx, root, python.Path)
+	if err == nil || ctx.Err() != nil {
+		return found, err
+	}
+	private := venv.Spec{Python: python, From: root, Install: append([]string{"--upgrade", "--", "setuptools"}, declared.BuildRequires...)}
+	private.Dir = filepath.Join(store.Dir, "venvs", cache.Key(append(private.Install, python.ID)...).String()[:16])
+	if failure := private.Ensure(ctx); failure != nil {
+		return nil, failure
+	}
+	return describe(ctx, root, private.Interpreter())
+}
+
+func describe(ctx context.Context, root, python string) (*description, error) {
+	out, err := proc.Run(ctx, proc.Command{Args: []string{python, "-B", "-W", "ignore", "-c", describeScript}, Dir: root})
+	if err != nil && !proc.Failed(err) {
+		return nil, err
+	}
+	found, said := &description{}, bytes.TrimSpace(out.Stdout)
+	if err != nil || json.Unmarshal(said[bytes.LastIndexByte(said, '\n')+1:], found) != nil {
+		return nil, diag.Failf(diag.Pos{File: "setup.py"}, "setuptools cannot read this project").WithOutput(string(out.Stderr)).
+			Hintf("pass --python with an environment in which `python setup.py --name` works")
+	}
+	return found, nil
+}
