@@ -52,6 +52,24 @@ func Check(ctx context.Context, python *string) error {
 	return summarise(build.Check(ctx, options(python)))
 }
 
+// Matrix builds, checks and tests for each Python of the [matrix] table, or for those that -python admits.
+func Matrix(ctx context.Context, python, test *string) error {
+	o := build.MatrixOptions{Options: options(nil)}
+	if python != nil {
+		o.Pythons = []string{*python}
+	}
+	if test != nil {
+		o.Test = *test
+	}
+	report, err := build.Matrix(ctx, o)
+	if err != nil {
+		return err
+	}
+	report.WriteFailures(os.Stderr)
+	report.WriteTable(os.Stdout)
+	return report.Err()
+}
+
 // Clean removes what extbuild wrote, and nothing else.
 func Clean(ctx context.Context) error {
 	removed, err := build.Clean(ctx, options(nil))

@@ -56,6 +56,12 @@ type Compiler struct {
 	FastLinker  string   `json:"fast_linker,omitempty"`
 }
 
+// Program returns the path of the command's first word.
+func (c *Compiler) Program() string {
+	path, _ := exec.LookPath(c.Command[0])
+	return cmp.Or(path, c.Command[0])
+}
+
 // Environment returns the variables by which compilers and linkers change their output.
 func Environment() []string {
 	return proc.Settings("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_RUN_PATH",

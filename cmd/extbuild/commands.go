@@ -33,7 +33,9 @@ func newRoot() *cobra.Command {
 	flags.BoolVarP(&r.Verbose, "verbose", "v", false, "show full command lines and paths")
 	flags.BoolVar(&r.json, "json", false, "write the result to standard output as JSON")
 	root.AddCommand(r.buildCommand(), r.generateCommand(), r.checkCommand(), r.detectCommand(), r.cleanCommand())
+	root.AddCommand(r.matrixCommand(), r.compileCommandsCommand(), r.cacheCommand())
 	root.AddCommand(r.packageCommands()...)
+	r.addCompletions(root)
 	return root
 }
 
@@ -58,13 +60,17 @@ or else the sources are.`,
 			return r.show(report, func() { show(report) })
 		},
 	}
+	command.Flags().StringVar(&r.Python, "python", "", pythonHelp)
+	r.addModuleFlags(command)
+	return command
+}
+
+func (r *request) addModuleFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&r.Python, "python", "", pythonHelp)
 	flags.StringVar(&r.Name, "name", "", "the `NAME` of the module that the files make")
 	flags.StringVar(&r.Out, "out", "", "keep modules and stubs under `DIR`")
 	flags.IntVarP(&r.Jobs, "jobs", "j", 0, "run at most `N` steps at once (default: one per core)")
 	flags.BoolVar(&r.Explain, "explain", false, "say why each step runs")
-	return command
 }
 
 func (r *request) show(result any, asText func()) error {
@@ -83,6 +89,21 @@ func summarise(report *build.Report) { report.WriteSummary(os.Stderr) }
 func (r *request) buildCommand() *cobra.Command {
 	command := r.moduleCommand("build", "Generate, compile, link and check modules", build.Build, summarise)
 	r.addBuildFlags(command)
+	once, watch := command.RunE, command.Flags().Bool("watch", false, "build again whenever something changes")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if !*watch {
+			return once(command, args)
+		}
+		r.Targets = args
+		return build.Watch(command.Context(), r.Options, func(report *build.Report, err error) {
+			if err == nil {
+				err = r.show(report, func() { summarise(report) })
+			}
+			if err != nil {
+				complain(err)
+			}
+		})
+	}
 	return command
 }
 
@@ -102,6 +123,31 @@ func (r *request) generateCommand() *cobra.Command {
 
 func (r *request) checkCommand() *cobra.Command {
 	return r.moduleCommand("check", "Audit and import the modules that are built", build.Check, summarise)
+}
+
+func (r *request) compileCommandsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "compile-commands [FILE... | MODULE...]",
+		Short: "Write compile_commands.json for clangd; builds then keep it current",
+		RunE: func(command *cobra.Command, args []string) error {
+			r.Targets = args
+			path, err := build.CompileCommands(command.Context(), r.Options)
+			if err != nil {
+				return err
+			}
+			return r.showPaths("wrote", []string{path})
+		},
+	}
+	command.Flags().StringVar(&r.Python, "python", "", pythonHelp)
+	return command
+}
+
+func (r *request) showPaths(verb string, paths []string) error {
+	return r.show(map[string][]string{verb: paths}, func() {
+		for _, path := range paths {
+			fmt.Fprintln(os.Stderr, verb, path)
+		}
+	})
 }
 
 func (r *request) detectCommand() *cobra.Command {
@@ -131,11 +177,7 @@ func (r *request) cleanCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return r.show(map[string][]string{"removed": removed}, func() {
-				for _, path := range removed {
-					fmt.Fprintln(os.Stderr, "removed", path)
-				}
-			})
+			return r.showPaths("removed", removed)
 		},
 	}
 	command.Flags().StringVar(&r.Out, "out", "", "also look under `DIR`")

@@ -40,6 +40,8 @@ func run(ctx context.Context) int {
 	case !started:
 		err = diag.Usagef(diag.Pos{}, "%v", err).Hintf("see `%s --help`", command.CommandPath())
 	}
-	fmt.Fprintln(os.Stderr, term.Highlight(os.Stderr, "error: "+err.Error()))
+	complain(err)
 	return diag.ExitStatus(err)
 }
+
+func complain(err error) { fmt.Fprintln(os.Stderr, term.Highlight(os.Stderr, "error: "+err.Error())) }

@@ -35,6 +35,7 @@ func (s *session) build(ctx context.Context, files *cache.Files) (*Report, error
 	if report := s.unchanged(stamp, files); report != nil {
 		return report, nil
 	}
+	s.refreshDatabase()
 	unlock, waited, err := s.lock(ctx)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"extbuild/internal/check"
 	"extbuild/internal/diag"
 	"extbuild/internal/engine"
+	"extbuild/internal/plan"
 	"extbuild/internal/proc"
 	"extbuild/toolchain"
 )
@@ -18,14 +19,18 @@ func Check(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.checkAll(ctx, s.modules)
+}
+
+func (s *session) checkAll(ctx context.Context, modules []*plan.Module) (*Report, error) {
 	files := cache.NewFiles(s.project.Root)
 	eng := s.engine(files)
 	built := map[string]string{}
-	for _, m := range s.modules {
+	for _, m := range modules {
 		built[m.Config.Name] = files.Abs(m.Output)
 	}
 	report := &Report{Checked: true}
-	for _, m := range s.modules {
+	for _, m := range modules {
 		j := s.newJob(m, eng)
 		if j.failure == nil {
 			if err := j.checkPublished(ctx, built); excusable(m, err) {

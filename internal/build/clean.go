@@ -67,6 +67,9 @@ func (s *session) written(files *cache.Files) (paths []string) {
 			}
 		}
 	}
+	if s.ownsDatabase() {
+		paths = append(paths, databaseName)
+	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -16,6 +17,7 @@ import (
 // Inventory is what this machine can build with.
 type Inventory struct {
 	Pythons   []*detect.Python      `json:"pythons"`
+	Versions  []string              `json:"versions"` // of the usable ones, as --python and actions/setup-python take them
 	Compilers []*toolchain.Compiler `json:"compilers"`
 }
 
@@ -38,7 +40,12 @@ func Detect(ctx context.Context, o Options) (*Inventory, error) {
 		}
 		inventory.Pythons = append(inventory.Pythons, p)
 	}
-	inventory.Compilers = <-compilers
+	for _, p := range inventory.Pythons {
+		if p.Problem == "" {
+			inventory.Versions = append(inventory.Versions, p.Label())
+		}
+	}
+	inventory.Versions, inventory.Compilers = slices.Compact(slices.Sorted(slices.Values(inventory.Versions))), <-compilers
 	if len(inventory.Pythons) == 0 && o.Python != "" {
 		return nil, diag.Failf(diag.Pos{}, "found no Python %s", o.Python).Hintf("`extbuild detect` lists those that there are")
 	}

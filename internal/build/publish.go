@@ -47,8 +47,7 @@ func (j *job) stage() (string, error) {
 	// A module that a power cut tore has lost its mark, but the ledger vouches for it.
 	if _, err := toolchain.ReadBinary(output); files.Exists(j.Output) && !IsOurs(output) &&
 		(err == nil || !cache.StatOf(files.Abs(ledgerEntry(j.Output))).Exists()) {
-		return "", diag.Failf(diag.Pos{File: j.Output}, "extbuild did not write this file, and will not replace it").
-			Hintf("delete it if it is left from another build tool, or build elsewhere with --out")
+		return "", notOurs(j.Output).Hintf("delete it if it is left from another build tool, or build elsewhere with --out")
 	}
 	cache.Sweep(filepath.Dir(output), time.Hour)
 	j.staged = staged

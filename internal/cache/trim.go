@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"extbuild/internal/diag"
 )
 
@@ -31,7 +33,11 @@ const (
 
 // Folder returns a place for a tree of files, which is trimmed as one entry.
 func (s Store) Folder(key Digest) string {
-	path := s.path(folders, key)
+	var path string
+	_ = s.anywhere(func(s Store) error {
+		path = s.path(folders, key)
+		return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), unix.Access(filepath.Dir(path), unix.W_OK))
+	})
 	markUsed(path)
 	return path
 }

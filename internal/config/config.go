@@ -33,6 +33,7 @@ type Matrix struct {
 	Pythons  []string `toml:"pythons"`
 	Requires []string `toml:"requires"`
 	Test     string   `toml:"test"`
+	Parallel bool     `toml:"parallel"` // the tests may run at once
 }
 
 // Generator is a command that writes files before anything is compiled.

@@ -104,6 +104,19 @@ func (m *Module) Sources() (compiles []Compile) {
 	return compiles
 }
 
+// UserFiles returns how each of the project's own sources and bound files is read, for editors.
+func (m *Module) UserFiles() []Compile {
+	compiles := m.Sources()
+	if languages, err := GlueLanguages(m.Config); err == nil {
+		for _, bound := range m.Config.Bind {
+			if !config.OnIncludePath(bound) {
+				compiles = append(compiles, m.compile(languages[0], m.HeaderFlags(languages[0]), bound, "glue.o"))
+			}
+		}
+	}
+	return compiles
+}
+
 // HeaderFlags are those with which the bound files are read.
 func (m *Module) HeaderFlags(language toolchain.Language) []string {
 	return append([]string{"-iquote", "."}, m.sourceFlags(language, m.Config.Bind...)...)

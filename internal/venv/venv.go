@@ -8,6 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
 
 	"extbuild/detect"
 	"extbuild/internal/cache"
@@ -23,6 +26,30 @@ type Spec struct {
 	Key     string   // stands for the content of any file that Install names
 	From    string   // the folder in which pip runs
 	Notify  func()   // called if there is work to do
+}
+
+// Cached describes an environment in the store. A requirement may also be an option of pip,
+// such as "-r requirements.txt", whose paths start at root.
+func Cached(store cache.Store, python *detect.Python, requires []string, root string) (Spec, error) {
+	spec := Spec{Python: python, From: root}
+	for _, requirement := range requires {
+		words := []string{requirement}
+		if strings.HasPrefix(requirement, "-") {
+			var err error
+			if words, err = shellquote.Split(requirement); err != nil {
+				return spec, diag.Usagef(diag.Pos{}, "requires: %s: %v", requirement, err).Hintf("quote it as for the shell")
+			}
+		}
+		spec.Install = append(spec.Install, words...)
+	}
+	files := cache.NewFiles(root)
+	for _, word := range spec.Install {
+		if files.Exists(word) && strings.ContainsAny(word, "./") {
+			spec.Key += files.Abs(word) + files.Digest(word).String()
+		}
+	}
+	spec.Dir = store.Folder(cache.Key("venv", spec.identity()))
+	return spec, nil
 }
 
 // readyFile is written last, so that an interrupted installation is done again.
