@@ -3,6 +3,7 @@ package dist
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"text/template"
 
 	"extbuild/internal/build"
+	"extbuild/internal/cache"
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
 	"extbuild/internal/plan"
@@ -35,6 +37,10 @@ func (w *wheel) makeEditable(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	stubs, err := w.linkStubs()
+	if err != nil {
+		return err
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return err
@@ -48,7 +54,7 @@ func (w *wheel) makeEditable(ctx context.Context) error {
 	files.write(hook+"/rebuild.py", string(python.Rebuild))
 	files.write(hook+"/__init__.py", starter)
 	// Editors and type checkers read the plain paths. From Python 3.15, .start takes the place of the import line.
-	files.write(hook+".pth", strings.Join(roots, "\n")+"\nimport "+hook+"; "+hook+".start()\n")
+	files.write(hook+".pth", strings.Join(append(roots, stubs), "\n")+"\nimport "+hook+"; "+hook+".start()\n")
 	files.write(hook+".start", hook+":start\n")
 	w.Tag = w.abi + "-linux_" + w.python.Arch()
 	return withScratch(w.path(workDir), func(scratch string) error {
@@ -74,6 +80,26 @@ func (w *wheel) importRoots() (roots []string, err error) {
 	}
 	slices.Sort(roots)
 	return slices.Compact(roots), err
+}
+
+// linkStubs returns a folder of stub packages that lead into the project. Without them
+// mypy ignores the stub of a lone module, and those of a package with no py.typed.
+func (w *wheel) linkStubs() (dir string, err error) {
+	dir = w.path(filepath.Join(workDir, "stubs"))
+	err = os.RemoveAll(dir)
+	for _, m := range w.Modules {
+		top, _, dotted := strings.Cut(m.Name, ".")
+		stubs, source := filepath.Join(dir, top+"-stubs"), w.path(filepath.Join(plan.SourceRoot(w.Root, m), top))
+		switch {
+		case cache.StatOf(stubs).Exists() || cache.StatOf(filepath.Join(source, "py.typed")).Exists():
+		case dotted:
+			// What a partial stub package lacks is read from the package beside it.
+			err = errors.Join(err, cache.WriteFile(filepath.Join(stubs, "py.typed"), []byte("partial\n")), os.Symlink(source, filepath.Join(dir, top)))
+		case cache.StatOf(source + ".pyi").Exists():
+			err = errors.Join(err, os.MkdirAll(stubs, 0o777), os.Symlink(source+".pyi", filepath.Join(stubs, "__init__.pyi")))
+		}
+	}
+	return dir, err
 }
 
 func (w *wheel) starter() (string, error) {

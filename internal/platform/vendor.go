@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path"
@@ -82,7 +83,8 @@ func (v *Vendor) collect(ctx context.Context, b *Binary, inherited []string) err
 			return err
 		}
 		stem, version, _ := strings.Cut(filepath.Base(name), ".so")
-		v.names[name] = stem + "-" + digest.String()[:8] + ".so" + version
+		// Tools take a file that ends in .so for a module.
+		v.names[name] = stem + "-" + digest.String()[:8] + ".so" + cmp.Or(version, ".0")
 		library.Name = path.Join(v.Folder, v.names[name])
 		if !slices.ContainsFunc(v.copies, func(c *Binary) bool { return c.Name == library.Name }) {
 			v.copies = append(v.copies, library)

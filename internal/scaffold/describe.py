@@ -178,7 +178,7 @@ def project_table(dist: Any) -> Table:
     meta = dist.metadata
     dependencies, extras = requirements(dist)
     points: dict[str, Table] = {}
-    for point in import_module("setuptools._entry_points").load(dist.entry_points):
+    for point in import_module("setuptools._entry_points").load(dist.entry_points or {}):
         points.setdefault(point.group, {})[point.name] = point.value
     urls = {"Homepage": meta.url, "Download": meta.download_url, **(meta.project_urls or {})}
     return {
