@@ -1,7 +1,9 @@
 package config
 
 import (
+	"maps"
 	"reflect"
+	"slices"
 
 	"extbuild/internal/diag"
 )
@@ -32,11 +34,10 @@ type Declared struct {
 	ImportNamespaces     []string                     `toml:"import-namespaces"`
 	Dynamic              []string                     `toml:"dynamic"`
 
-	// From [build-system].
-	BuildRequires []string `toml:"-"`
-	BuildBackend  string   `toml:"-"`
+	BuildRequires []string `toml:"-"` // from [build-system]
 
-	doc *document
+	doc      *document
+	supplied Places // of the keys that came from [package.dynamic]
 }
 
 // Person is an author or a maintainer.
@@ -63,10 +64,7 @@ func LoadDeclared(root string) (*Declared, error) {
 	if err := d.decodeAt(d, "project"); err != nil {
 		return nil, err
 	}
-	if err := d.decodeAt(&d.BuildRequires, "build-system", "requires"); err != nil {
-		return nil, err
-	}
-	return d, d.decodeAt(&d.BuildBackend, "build-system", "build-backend")
+	return d, d.decodeAt(&d.BuildRequires, "build-system", "requires")
 }
 
 func (d *Declared) decodeAt(into any, path ...string) error {
@@ -76,20 +74,38 @@ func (d *Declared) decodeAt(into any, path ...string) error {
 	return nil
 }
 
+// Supply takes from values the keys that are dynamic, which then count as given.
+func (d *Declared) Supply(values *Declared) error {
+	d.supplied = values.Places
+	for _, key := range slices.Sorted(maps.Keys(values.Places.Keys)) {
+		if !slices.Contains(d.Dynamic, key) || d.Places.Has(key) || key == "name" || key == "dynamic" {
+			return diag.Usagef(values.Places.Of(key), "%s is not among the dynamic keys of [project]", key).Hintf("move it to [project]")
+		}
+		field := fieldsByKey(reflect.TypeFor[Declared]())[key]
+		reflect.ValueOf(d).Elem().FieldByIndex(field).Set(reflect.ValueOf(values).Elem().FieldByIndex(field))
+		d.Places.Keys[key], d.Dynamic = d.Places.Table.Line, slices.DeleteFunc(d.Dynamic, func(other string) bool { return other == key })
+	}
+	return nil
+}
+
 // Has reports whether pyproject.toml has this table or key, anywhere in it.
 func (d *Declared) Has(path ...string) bool { return d.doc.lookup(path) != nil }
 
 // Pos returns the place of a key of [project], however deep.
 func (d *Declared) Pos(path ...string) diag.Pos {
+	if d.supplied.Has(path[0]) {
+		return d.supplied.Of(path[0])
+	}
 	if d.doc == nil {
 		return d.Places.Table
 	}
 	return d.doc.pos(append(keyPath{"project"}, path...))
 }
 
-// TextOf reads the table form of readme or license.
-func (d *Declared) TextOf(key string) (text Text, err error) {
-	if err := d.decodeAt(&text, "project", key); err != nil {
+// TextOf reads the value of readme or license as a table.
+func (d *Declared) TextOf(key string, value any) (text Text, err error) {
+	where := &document{file: d.Pos(key).File, first: d.Pos(key).Line}
+	if err := where.decode(keyPath{key}, value, reflect.ValueOf(&text).Elem()); err != nil {
 		return text, err
 	}
 	if text.Places.Has("file") == text.Places.Has("text") {

@@ -17,6 +17,8 @@ type Package struct {
 	Exclude  []string `toml:"exclude"`
 	External []string `toml:"external"` // shared libraries that are not to be vendored
 	Version  any      `toml:"version"`  // "git", or a table with file and perhaps pattern
+	// Dynamic gives the values of keys that [project] lists as dynamic.
+	Dynamic *Declared `toml:"dynamic"`
 }
 
 // RootOf returns the folder that holds a module's top package, or "" if packages does not name it.

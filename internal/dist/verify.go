@@ -78,7 +78,7 @@ func (w *wheel) tryImports(ctx context.Context, command []string, unpacked strin
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	args := slices.Concat(command, []string{"-B", "-c", verifyScript, unpacked, w.Root, w.abi, strings.Join(w.meta.Requires, " ")})
+	args := slices.Concat(command, []string{"-B", "-c", verifyScript, unpacked, w.Root, w.abi, strings.Join(w.meta.Requires, " "), strings.Join(w.meta.Optional, " ")})
 	for _, m := range w.modules {
 		args = append(args, m.module+"="+m.Name)
 	}

@@ -1,8 +1,9 @@
 """Import the modules of an unpacked wheel, as Python will once it is installed.
 
 Arguments: the wheel's folder, the project's folder, the ABI part of the wheel's tag, the
-names of the project's dependencies, then NAME=file for each module. The last line of
-standard output starts with MARK, and gives the Python's version and what came of it.
+names of the project's dependencies, those of its optional ones, then NAME=file for each
+module. The last line of standard output starts with MARK, and gives the Python's version
+and what came of it.
 """
 
 import os
@@ -30,14 +31,16 @@ def not_installed(dependencies: list[str]) -> list[str]:
     return [name for name in dependencies if not any(distributions(name=name))]
 
 
-def import_or_load(name: str, file: str, wheel: str, dependencies: list[str]) -> list[str]:
+def import_or_load(name: str, file: str, wheel: str, dependencies: list[str], optional: list[str]) -> list[str]:
     """Return the missing dependencies that kept a module from being imported."""
     try:
         __import__(name)
     except ImportError as error:
-        own = error.name is not None and os.path.exists(os.path.join(wheel, error.name.partition(".")[0]))
-        missing = [] if own else not_installed(dependencies)
-        if not missing:
+        wanted = (error.name or "").partition(".")[0]
+        # Extras are seldom installed, so one excuses only the import of its own name.
+        namesakes = [project for project in optional if project.lower().replace("-", "_") == wanted.lower()]
+        missing = not_installed(dependencies + namesakes)
+        if not missing or (wanted and os.path.exists(os.path.join(wheel, wanted))):
             raise
         import ctypes
 
@@ -50,14 +53,14 @@ def import_or_load(name: str, file: str, wheel: str, dependencies: list[str]) ->
 
 
 def main() -> str:
-    wheel, project, abi, dependencies, *modules = sys.argv[1:]
+    wheel, project, abi, dependencies, optional, *modules = sys.argv[1:]
     if not serves(abi):
         return "other"
     sys.path[:] = [wheel, *(entry for entry in sys.path if entry and not is_in_tree(entry, project))]
     missing = []
     for module in modules:
         name, _, file = module.partition("=")
-        missing += import_or_load(name, os.path.join(wheel, file), wheel, dependencies.split())
+        missing += import_or_load(name, os.path.join(wheel, file), wheel, dependencies.split(), optional.split())
     return " ".join(["needs", *sorted(set(missing))]) if missing else "imported"
 
 

@@ -38,7 +38,7 @@ func (l *loader) license() error {
 		if l.declared.Places.Has("license-files") {
 			return l.errorAt("license", "a table cannot go together with license-files").Hintf(`write an SPDX expression, as in license = "MIT"`)
 		}
-		table, err := l.declared.TextOf("license")
+		table, err := l.declared.TextOf("license", value)
 		if err != nil {
 			return err
 		}

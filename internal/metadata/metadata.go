@@ -24,6 +24,7 @@ type Metadata struct {
 	Inputs       []string // every file that it was read from
 	EntryPoints  string   // the text of entry_points.txt
 	Requires     []string // the names of the projects that it needs, without any extra
+	Optional     []string // the names of those that its extras need
 	// BuildRequires is what building needs beside extbuild.
 	BuildRequires []Requirement
 
@@ -56,6 +57,9 @@ type loader struct {
 // Load reads the metadata of the project in root. The settings say where a dynamic version comes from.
 func Load(ctx context.Context, root string, settings config.Package) (*Metadata, error) {
 	declared, err := config.LoadDeclared(root)
+	if err == nil && settings.Dynamic != nil {
+		err = declared.Supply(settings.Dynamic)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +128,7 @@ func (l *loader) identity() error {
 			return l.errorAt("dynamic", "%s is listed here, but is also given", key).Hintf("remove it from one of the two places")
 		}
 		if key != "version" {
-			return l.errorAt("dynamic", "extbuild cannot work out %s", key).Hintf("give it in [project]: only the version may be dynamic")
+			return l.errorAt("dynamic", "extbuild cannot work out %s", key).Hintf("give it in [project], or under [package.dynamic] in the config")
 		}
 	}
 	return nil
@@ -240,7 +244,7 @@ func (l *loader) require(texts []string, extra string, key ...string) error {
 				Hintf(`write it like "numpy>=2" or "tomli; python_version < '3.11'"`)
 		}
 		if extra != "" {
-			r = r.forExtra(extra)
+			r, l.Optional = r.forExtra(extra), append(l.Optional, r.Name)
 		} else {
 			l.Requires = append(l.Requires, r.Name)
 		}
@@ -285,7 +289,7 @@ func (l *loader) loadReadme() (err error) {
 	case string:
 		readme = config.Text{File: value, ContentType: contentTypes[strings.ToLower(filepath.Ext(value))]}
 	default:
-		if readme, err = l.declared.TextOf("readme"); err != nil {
+		if readme, err = l.declared.TextOf("readme", value); err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import sysconfig
 import tempfile
 from email.utils import getaddresses
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 Table = dict[str, Any]
@@ -90,6 +91,13 @@ def stable_floor(name: str, defines: list[str], wheel_tag: str) -> str:
     return f"3.{max(minor, OLDEST_STABLE_MINOR)}"
 
 
+def visibility(sources: list[Any]) -> list[str]:
+    """extbuild hides symbols, and so an init function that is not declared as PyMODINIT_FUNC."""
+    texts = [Path(source).read_text(errors="replace") for source in sources if os.path.isfile(source)]
+    plain = r'(?m)^(?:extern "C"\s+)?PyObject\s*\*\s*PyInit_'
+    return ["-fvisibility=default"] if any(re.search(plain, text) for text in texts) else []
+
+
 def module_table(dist: Any, extension: Any) -> Table | None:
     name = ".".join(filter(None, [dist.ext_package, extension.name])).replace("/", ".")
     if others := [str(s) for s in extension.sources if not str(s).endswith(C_SUFFIXES + CXX_SUFFIXES)]:
@@ -98,7 +106,7 @@ def module_table(dist: Any, extension: Any) -> Table | None:
     macros = [*extension.define_macros, *((macro,) for macro in extension.undef_macros)]
     table = {
         "name": name,
-        **compile_keys(extension.sources, macros, extension.extra_compile_args),
+        **compile_keys(extension.sources, macros, [*visibility(extension.sources), *extension.extra_compile_args]),
         **include_keys(extension.include_dirs + (dist.include_dirs or [])),
         "uses": [library for library, _ in dist.libraries or []],
         "library-dirs": list(dict.fromkeys(map(local, extension.library_dirs + extension.runtime_library_dirs))),
@@ -128,7 +136,7 @@ def package_table(dist: Any) -> Table:
         data = [local(os.path.join(folder, name)) for _, folder, _, names in command.data_files for name in names]
     installed = {local(file) for _, _, file in modules} | set(data)
     roots = {local(file) for package, _, file in modules if not package}
-    for top in {package.partition(".")[0] for package, _, _ in modules if package}:
+    for top in {package.partition(".")[0] for package in [*(dist.packages or []), *(m[0] for m in modules)] if package}:
         folder = local(command.get_package_dir(top) or ".")
         if os.path.basename(folder) == top:
             roots.add(folder)
@@ -202,6 +210,10 @@ def project_table(dist: Any) -> Table:
 
 
 def note_the_rest(arguments: Table, dist: Any) -> None:
+    for extension in dist.ext_modules or []:
+        for macro, value in extension.define_macros:
+            if dist.metadata.version and str(value).strip('"') == str(dist.metadata.version):
+                notes.append(f"{macro} in defines holds today's version: change it with each release")
     if custom := sorted(arguments.get("cmdclass") or {}):
         notes.append(f"setup.py has its own {', '.join(custom)}: whatever that adds to the build is not carried over")
     for key in ("scripts", "data_files", "headers", "cffi_modules", "rust_extensions"):

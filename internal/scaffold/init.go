@@ -31,11 +31,13 @@ func Init(ctx context.Context, o Options) (*Report, error) {
 		return nil, err
 	}
 	a.findVersion()
+	a.settleLicense()
+	settings := a.config()
 	additions, err := a.pyprojectAdditions(o)
 	if err != nil {
 		return nil, err
 	}
-	if err := write(a.path(config.FileName), os.O_EXCL, a.config()); err != nil {
+	if err := write(a.path(config.FileName), os.O_EXCL, settings); err != nil {
 		return nil, err
 	}
 	report := &Report{Written: []string{config.FileName}}
@@ -120,6 +122,26 @@ func (a *adoption) findVersion() {
 	}
 }
 
+// settleLicense keeps as plain text a licence that cannot stand as an SPDX expression.
+func (a *adoption) settleLicense() {
+	classifiers, _ := a.Project["classifiers"].([]any)
+	classified := slices.ContainsFunc(classifiers, func(c any) bool { return strings.HasPrefix(fmt.Sprint(c), "License ::") })
+	if license := a.text("license"); license != "" && (classified || !metadata.IsLicenseExpression(license)) {
+		a.Project["license"] = table{"text": license}
+	}
+}
+
+// dynamicValues returns what setuptools made of the keys that [project] leaves to the backend.
+func (a *adoption) dynamicValues() (entries []entry) {
+	for _, key := range a.declared.Dynamic {
+		if value := a.Project[key]; value != nil && (key != "version" || a.version == nil) {
+			entries = append(entries, entry{key, value})
+			a.note("%s is no longer worked out at each build: its present value is under [package.dynamic]", key)
+		}
+	}
+	return entries
+}
+
 func inOrder(t table, keys string) (entries []entry) {
 	for key := range strings.FieldsSeq(keys) {
 		entries = append(entries, entry{key, t[key]})
@@ -131,6 +153,7 @@ func (a *adoption) config() []byte {
 	const keys = "name sources bind include-dirs python-includes defines uses libraries library-dirs objects cflags cxxflags ldflags abi3 optional"
 	var s sheet
 	s.table("[package]", entry{"packages", a.Package.Packages}, entry{"include", a.Package.Include}, entry{"exclude", a.Package.Exclude}, entry{"version", a.version})
+	s.exactTable("[package.dynamic]", a.dynamicValues())
 	for _, library := range a.Libraries {
 		s.table("[[library]]", inOrder(library, keys)...)
 	}
@@ -175,11 +198,6 @@ func (a *adoption) writeProject(s *sheet) {
 		a.Project["version"], a.Project["dynamic"] = nil, []string{"version"}
 	} else if a.text("version") == "" {
 		a.Project["version"] = "0.1.0"
-	}
-	classifiers, _ := a.Project["classifiers"].([]any)
-	classified := slices.ContainsFunc(classifiers, func(c any) bool { return strings.HasPrefix(fmt.Sprint(c), "License ::") })
-	if license := a.text("license"); license != "" && (classified || !metadata.IsLicenseExpression(license)) {
-		a.Project["license"] = table{"text": license}
 	}
 	s.table("[project]", inOrder(a.Project, "name version dynamic description readme requires-python license authors maintainers keywords classifiers dependencies")...)
 	subtable := func(value any) []entry {

@@ -21,10 +21,14 @@ type entry struct {
 
 // table writes a header and the entries that have a value, unless none has.
 func (s *sheet) table(header string, entries ...entry) {
-	entries = slices.DeleteFunc(entries, func(e entry) bool {
+	s.exactTable(header, slices.DeleteFunc(entries, func(e entry) bool {
 		value := reflect.ValueOf(e.value)
 		return e.value == nil || value.IsZero() || (value.Kind() == reflect.Slice || value.Kind() == reflect.Map) && value.Len() == 0
-	})
+	}))
+}
+
+// exactTable keeps empty values too.
+func (s *sheet) exactTable(header string, entries []entry) {
 	if len(entries) == 0 {
 		return
 	}
