@@ -70,6 +70,15 @@ func Matrix(ctx context.Context, python, test *string) error {
 	return report.Err()
 }
 
+// Makefile writes a Makefile and its glue, which build without extbuild.
+func Makefile(ctx context.Context) error {
+	paths, err := build.Makefile(ctx, options(nil), "")
+	for _, path := range paths {
+		fmt.Fprintln(os.Stderr, "wrote", path)
+	}
+	return err
+}
+
 // Clean removes what extbuild wrote, and nothing else.
 func Clean(ctx context.Context) error {
 	removed, err := build.Clean(ctx, options(nil))

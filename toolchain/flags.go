@@ -33,6 +33,9 @@ func (f UserFlags) For(language Language) []string {
 	return f.C
 }
 
+// OldestCXX is the flag that Defaults adds for a compiler whose own default is older.
+const OldestCXX = "-std=gnu++17"
+
 // Defaults returns the flags that come before the user's, who can thus override each.
 // std is a standard's name or year, or "" for C11 and C++17 or later.
 func (c *Compiler) Defaults(std string, assertions bool) []string {
@@ -40,16 +43,16 @@ func (c *Compiler) Defaults(std string, assertions bool) []string {
 	if !assertions {
 		flags = append(flags, "-DNDEBUG")
 	}
-	dialect, oldest, oldestYear := "gnu", 201112, "11"
+	dialect, oldest, oldestStd := "gnu", 201112, "11"
 	if c.Language == CXX {
-		dialect, oldest, oldestYear = "gnu++", 201703, "17"
+		dialect, oldest, oldestStd = "gnu++", 201703, strings.TrimPrefix(OldestCXX, "-std=")
 		flags = append(flags, "-fvisibility-inlines-hidden")
 	} else {
 		// Older compilers let these pass, and the module then truncates pointers.
 		flags = append(flags, "-Werror=implicit-function-declaration")
 	}
 	if std == "" && c.DefaultStd < oldest {
-		std = oldestYear
+		std = oldestStd
 	}
 	if std == "" {
 		return flags

@@ -33,7 +33,7 @@ func newRoot() *cobra.Command {
 	flags.BoolVarP(&r.Verbose, "verbose", "v", false, "show full command lines and paths")
 	flags.BoolVar(&r.json, "json", false, "write the result to standard output as JSON")
 	root.AddCommand(r.buildCommand(), r.generateCommand(), r.checkCommand(), r.detectCommand(), r.cleanCommand())
-	root.AddCommand(r.matrixCommand(), r.compileCommandsCommand(), r.cacheCommand())
+	root.AddCommand(r.matrixCommand(), r.makefileCommand(), r.compileCommandsCommand(), r.cacheCommand())
 	root.AddCommand(r.packageCommands()...)
 	r.addCompletions(root)
 	return root
@@ -61,14 +61,16 @@ or else the sources are.`,
 		},
 	}
 	command.Flags().StringVar(&r.Python, "python", "", pythonHelp)
+	command.Flags().StringVar(&r.Out, "out", "", outHelp)
 	r.addModuleFlags(command)
 	return command
 }
 
+const outHelp = "keep modules and stubs under `DIR`"
+
 func (r *request) addModuleFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&r.Name, "name", "", "the `NAME` of the module that the files make")
-	flags.StringVar(&r.Out, "out", "", "keep modules and stubs under `DIR`")
 	flags.IntVarP(&r.Jobs, "jobs", "j", 0, "run at most `N` steps at once (default: one per core)")
 	flags.BoolVar(&r.Explain, "explain", false, "say why each step runs")
 }
@@ -123,6 +125,26 @@ func (r *request) generateCommand() *cobra.Command {
 
 func (r *request) checkCommand() *cobra.Command {
 	return r.moduleCommand("check", "Audit and import the modules that are built", build.Check, summarise)
+}
+
+func (r *request) makefileCommand() *cobra.Command {
+	var file string
+	command := &cobra.Command{
+		Use:   "makefile [FILE... | MODULE...]",
+		Short: "Write a Makefile and its glue, which build without extbuild",
+		RunE: func(command *cobra.Command, args []string) error {
+			r.Targets = args
+			paths, err := build.Makefile(command.Context(), r.Options, file)
+			if err != nil {
+				return err
+			}
+			return r.showPaths("wrote", paths)
+		},
+	}
+	command.Flags().StringVar(&file, "file", "", "call it `NAME` (default: Makefile)")
+	command.Flags().StringVar(&r.Python, "python", "", pythonHelp)
+	r.addModuleFlags(command)
+	return command
 }
 
 func (r *request) compileCommandsCommand() *cobra.Command {

@@ -30,6 +30,7 @@ func (r *request) matrixCommand() *cobra.Command {
 	flags.StringVar(&o.Test, "test", "", "run `CMD` in a shell for each, with {python} standing for it")
 	flags.BoolVar(&o.NoTest, "no-test", false, "only build and check")
 	flags.StringVar(&o.JUnit, "junit", "", "write JUnit XML to `FILE`")
+	flags.StringVar(&r.Out, "out", "", outHelp)
 	r.addModuleFlags(command)
 	r.addBuildFlags(command)
 	return command

@@ -14,20 +14,9 @@ import (
 	"extbuild/internal/proc"
 )
 
-// pythonMark stands for the interpreter in a command of the user's.
-const pythonMark = "{python}"
-
-func withPython(command []string, python string) []string {
-	words := make([]string, len(command))
-	for i, word := range command {
-		words[i] = strings.ReplaceAll(word, pythonMark, python)
-	}
-	return words
-}
-
 func (s *session) generatorKey(g *config.Generator) []string {
 	program := s.scriptPython.ID
-	if !strings.Contains(strings.Join(g.Command, " "), pythonMark) {
+	if !strings.Contains(strings.Join(g.Command, " "), config.PythonMark) {
 		program = ""
 	}
 	return slices.Concat([]string{"generate", engine.Fact("the interpreter", program)}, g.Command, g.Outputs, proc.Settings(g.Env...))
@@ -75,7 +64,7 @@ func (s *session) runGenerators(ctx context.Context, files *cache.Files) error {
 }
 
 func (s *session) runGenerator(ctx context.Context, eng *engine.Engine, g *config.Generator) error {
-	args := withPython(g.Command, s.scriptPython.Path)
+	args := g.Command.With(s.scriptPython.Path)
 	outcome, err := eng.Do(ctx, &engine.Action{
 		Title: "generate " + strings.Join(g.Outputs, ", "), Key: s.generatorKey(g), Inputs: generatorInputs(g), Outputs: g.Outputs, InTree: true,
 		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {

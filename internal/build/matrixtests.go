@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"extbuild/internal/cache"
+	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/proc"
 )
@@ -46,8 +47,8 @@ func (c *cell) test(ctx context.Context, test string) {
 	s, start := c.session, time.Now()
 	defer s.log.Started("test", func() string { return "tests always run" })()
 	// The mark is quoted here, whether or not the user has quoted it.
-	python := shellquote.Join(s.python.Path)
-	line := strings.NewReplacer(`"`+pythonMark+`"`, python, `'`+pythonMark+`'`, python, pythonMark, python).Replace(test)
+	mark, python := config.PythonMark, shellquote.Join(s.python.Path)
+	line := strings.NewReplacer(`"`+mark+`"`, python, `'`+mark+`'`, python, mark, python).Replace(test)
 	command := proc.Command{Args: []string{"/bin/sh", "-c", line}, Dir: s.project.Root, Env: c.testEnvironment(), Merged: true}
 	s.log.Command(command.Args)
 	out, err := proc.Run(ctx, command)

@@ -48,6 +48,18 @@ type Generator struct {
 // Command is a program and its arguments, which may be written as one string.
 type Command []string
 
+// PythonMark stands for the interpreter in a command.
+const PythonMark = "{python}"
+
+// With returns the command for an interpreter.
+func (c Command) With(python string) []string {
+	words := make([]string, len(c))
+	for i, word := range c {
+		words[i] = strings.ReplaceAll(word, PythonMark, python)
+	}
+	return words
+}
+
 // Files gives some of a module's sources flags of their own.
 type Files struct {
 	Places      Places   `toml:"-"`

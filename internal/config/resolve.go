@@ -217,6 +217,9 @@ func (g *Generator) resolve(files *tree) (err error) {
 	if g.Inputs, err = files.expand(g.Inputs, g.Places, "inputs"); err != nil {
 		return err
 	}
+	if i := slices.IndexFunc(g.Env, func(name string) bool { return !IsIdentifier(name) }); i >= 0 {
+		return diag.Usagef(g.Places.Of("env"), "env: %q is not the name of a variable", g.Env[i]).Hintf("list the names of those that the command reads")
+	}
 	for i, output := range g.Outputs {
 		g.Outputs[i] = filepath.Clean(output)
 		if !filepath.IsLocal(output) || strings.Contains(output, "*") || g.Outputs[i] == "." || slices.Contains(files.generated, g.Outputs[i]) {

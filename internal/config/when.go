@@ -31,8 +31,12 @@ var (
 
 // Holds reports whether the conditions hold in a build for python.
 func (w *When) Holds(python *detect.Python) bool {
-	return w.AdmitsPython(python) && w.envHolds() &&
-		(w.Platform == nil || slices.Contains(w.Platform, Platform)) && (w.Arch == nil || slices.Contains(w.Arch, python.Arch()))
+	return w.AdmitsPython(python) && w.envHolds() && w.AdmitsPlatform() && (w.Arch == nil || slices.Contains(w.Arch, python.Arch()))
+}
+
+// AdmitsPlatform reports whether the condition on the platform holds.
+func (w *When) AdmitsPlatform() bool {
+	return w.Platform == nil || slices.Contains(w.Platform, Platform)
 }
 
 // AdmitsPython reports whether the condition on the version holds.
@@ -54,9 +58,6 @@ func (w *When) envHolds() bool {
 	value := os.Getenv(name)
 	return name == "" || negated != (value != "" && (value == want || want == "" && value != "0"))
 }
-
-// ExcludesSources reports whether it takes sources away from the module.
-func (w *When) ExcludesSources() bool { return len(w.exclusions) > 0 }
 
 // For returns the module as it is built for python.
 func (m *Module) For(python *detect.Python) *Module {

@@ -1,0 +1,2 @@
+#define CORE 10
+long core(void);

@@ -1,0 +1,1 @@
+long variant(void) { return 20000; }

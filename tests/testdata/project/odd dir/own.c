@@ -1,0 +1,1 @@
+long own(void) { return OWN; }
