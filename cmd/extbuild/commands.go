@@ -33,7 +33,7 @@ func newRoot() *cobra.Command {
 	flags.BoolVarP(&r.Verbose, "verbose", "v", false, "show full command lines and paths")
 	flags.BoolVar(&r.json, "json", false, "write the result to standard output as JSON")
 	root.AddCommand(r.buildCommand(), r.generateCommand(), r.checkCommand(), r.detectCommand(), r.cleanCommand())
-	root.AddCommand(r.matrixCommand(), r.makefileCommand(), r.compileCommandsCommand(), r.cacheCommand())
+	root.AddCommand(r.matrixCommand(), r.makefileCommand(), r.compileCommandsCommand(), r.cacheCommand(), r.hookCommand())
 	root.AddCommand(r.packageCommands()...)
 	r.addCompletions(root)
 	return root

@@ -20,10 +20,8 @@ const abandonedAfter = 24 * time.Hour
 // build holds this one too long, the session gets a work folder of its own instead.
 func (s *session) lock(ctx context.Context) (unlock func(), waited bool, err error) {
 	work := filepath.Join(s.project.Root, plan.WorkDir)
-	if ignore := filepath.Join(work, ".gitignore"); !cache.StatOf(ignore).Exists() {
-		if err := cache.WriteFile(ignore, []byte("*\n")); err != nil {
-			return nil, false, diag.Failf(diag.Pos{File: work}, "cannot write here: %v", err).Hintf("build in a folder that you may write to, and that has space")
-		}
+	if err := ensureWorkDir(s.project.Root); err != nil {
+		return nil, false, err
 	}
 	held, err := cache.Lock(ctx, filepath.Join(work, "lock"), func() { s.log.print("waiting for another build of this project") })
 	if err != nil {
@@ -44,4 +42,14 @@ func (s *session) usePrivateFolder() {
 			m.Work = s.private + strings.TrimPrefix(m.Work, plan.WorkDir)
 		}
 	}
+}
+
+func ensureWorkDir(root string) error {
+	work := filepath.Join(root, plan.WorkDir)
+	if ignore := filepath.Join(work, ".gitignore"); !cache.StatOf(ignore).Exists() {
+		if err := cache.WriteFile(ignore, []byte("*\n")); err != nil {
+			return diag.Failf(diag.Pos{File: work}, "cannot write here: %v", err).Hintf("build in a folder that you may write to, and that has space")
+		}
+	}
+	return nil
 }

@@ -20,9 +20,9 @@ type Stat struct {
 func StatOf(path string) Stat {
 	var s syscall.Stat_t
 	if syscall.Stat(path, &s) != nil {
-		return Stat{}
+		return observed(path, Stat{})
 	}
-	return Stat{s.Ino, s.Size, s.Mtim.Nano(), s.Ctim.Nano(), s.Mode&syscall.S_IFMT == syscall.S_IFDIR}
+	return observed(path, Stat{s.Ino, s.Size, s.Mtim.Nano(), s.Ctim.Nano(), s.Mode&syscall.S_IFMT == syscall.S_IFDIR})
 }
 
 // Exists reports whether there was a file.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"extbuild/internal/cache"
 	"extbuild/internal/diag"
 	"extbuild/toolchain"
 )
@@ -121,7 +122,7 @@ func (t *tree) match(pattern string) ([]string, error) {
 		return []string{pattern}, nil
 	}
 	base, rest := doublestar.SplitPattern(pattern)
-	found, err := doublestar.Glob(os.DirFS(under(t.root, base)), rest, doublestar.WithFilesOnly(), doublestar.WithNoHidden())
+	found, err := doublestar.Glob(cache.DirFS(under(t.root, base)), rest, doublestar.WithFilesOnly(), doublestar.WithNoHidden())
 	for i, file := range found {
 		found[i] = filepath.Join(base, file)
 	}
