@@ -2,7 +2,6 @@ package dist
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -167,7 +166,12 @@ func (p *project) describe() contents {
 }
 
 func wheelFile(tag string) string {
-	return fmt.Sprintf("Wheel-Version: 1.0\nGenerator: extbuild %s\nRoot-Is-Purelib: false\nTag: %s\n", version.Number, tag)
+	text := "Wheel-Version: 1.0\nGenerator: extbuild " + version.Number + "\nRoot-Is-Purelib: false\n"
+	split := strings.LastIndex(tag, "-") + 1
+	for platform := range strings.SplitSeq(tag[split:], ".") {
+		text += "Tag: " + tag[:split] + platform + "\n"
+	}
+	return text
 }
 
 // Describe writes the .dist-info folder that the wheel will have, but for the files that

@@ -157,16 +157,16 @@ func (w *wheel) chooseTag(verdict platform.Verdict) error {
 			verdict = platform.Verdict{Platform: platform.Platform{Family: platform.Linux, Arch: verdict.Arch}, Reason: "it was compiled with " + flag}
 		}
 	}
+	platforms := []string{verdict.String()}
 	if w.target != nil {
 		if !verdict.Within(*w.target) {
 			return diag.Failf(diag.Pos{}, "this cannot be a %s wheel: %s", w.target, verdict.Reason).
 				Hintf("build the libraries that it uses for the target too, as [[library]] tables, or choose a newer target")
 		}
-		if verdict.Platform != *w.target {
-			verdict = platform.Verdict{Platform: *w.target, Reason: "it was compiled for that target"}
-		}
+		// A wheel that also loads on older systems than the target gets both tags, as from auditwheel.
+		platforms = slices.Compact(slices.Sorted(slices.Values(append(platforms, w.target.String()))))
 	}
-	w.Tag, w.TagReason = w.abi+"-"+verdict.String(), verdict.Reason
+	w.Tag, w.TagReason = w.abi+"-"+strings.Join(platforms, "."), verdict.Reason
 	return nil
 }
 
