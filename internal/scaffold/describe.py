@@ -71,7 +71,8 @@ def compile_keys(sources: list[Any], macros: list[Any], flags: list[str]) -> Tab
         # To setuptools, a value of None is a macro with no value; some scripts leave it out.
         "defines": [m[0] if m[1] is None else f"{m[0]}={m[1]}" for m in macros if len(m) == 2],
     }
-    flags = flags + [f"-U{m[0]}" for m in macros if len(m) == 1]
+    # setuptools passes on Python's own flags, under which signed overflow wraps.
+    flags = ["-fwrapv", *flags, *(f"-U{m[0]}" for m in macros if len(m) == 1)]
     if any(path.endswith(C_SUFFIXES) for path in paths):
         keys["cflags"] = [flag for flag in flags if not re.match(r"-std=\w+\+\+", flag)]
     if any(path.endswith(CXX_SUFFIXES) for path in paths):
