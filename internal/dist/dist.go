@@ -51,6 +51,8 @@ type project struct {
 	options Options
 	out     string // absolute
 	when    time.Time
+
+	libraries []string // those that walk has passed over
 }
 
 func open(ctx context.Context, o Options) (*project, error) {

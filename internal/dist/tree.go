@@ -33,7 +33,7 @@ func (p *project) packages() ([]string, error) {
 		found = append(found, path)
 	}
 	if !p.Package.Places.Has("packages") {
-		found = p.namesake()
+		found = p.defaultPackages()
 	}
 	for _, m := range p.Modules {
 		if top, _, dotted := strings.Cut(m.Name, "."); dotted {
@@ -45,8 +45,8 @@ func (p *project) packages() ([]string, error) {
 	return found, nil
 }
 
-// namesake returns the package or the module that is named like the project, if there is one.
-func (p *project) namesake() []string {
+// defaultPackages returns the package or the module that is named like the project, or else those of a src/ layout.
+func (p *project) defaultPackages() (found []string) {
 	for _, name := range []string{metadata.Escaped(p.meta.Name), strings.NewReplacer("-", "_", ".", "_").Replace(p.meta.Name)} {
 		for _, path := range []string{name, "src/" + name} {
 			if cache.StatOf(p.path(path + "/__init__.py")).Exists() {
@@ -57,7 +57,11 @@ func (p *project) namesake() []string {
 			}
 		}
 	}
-	return nil
+	markers, _ := doublestar.Glob(os.DirFS(p.Root), "src/*/__init__.py")
+	for _, marker := range markers {
+		found = append(found, filepath.Dir(marker))
+	}
+	return slices.DeleteFunc(found, p.isClutter)
 }
 
 // gather returns the files under these paths that belong in an archive, then those that
@@ -84,18 +88,25 @@ func (p *project) gather(ctx context.Context, paths, inputs []string) (found, in
 		}
 		return drop
 	})
-	if len(dropped) > 0 {
-		p.say("note: left out what git ignores: %s; include under [package] brings a file back", abridged(dropped))
-	}
+	p.noteLeftOut("what git ignores", dropped)
+	p.noteLeftOut("shared libraries", slices.DeleteFunc(p.libraries, func(path string) bool { return slices.Contains(included, path) }))
+	p.libraries = nil
 	return found, included, nil
 }
 
-func abridged(paths []string) string {
+func (p *project) noteLeftOut(what string, paths []string) {
 	const shown = 5
 	if len(paths) > shown {
-		return strings.Join(paths[:shown], ", ") + " and more"
+		paths = append(paths[:shown], "and more")
 	}
-	return strings.Join(paths, ", ")
+	if len(paths) > 0 {
+		p.say("note: left out %s: %s; include under [package] brings a file back", what, strings.Join(paths, ", "))
+	}
+}
+
+// isLibrary reports whether a file is a shared library that a package might load by itself.
+func isLibrary(path string) bool {
+	return doublestar.MatchUnvalidated("lib*.so{,.[0-9]*}", filepath.Base(path))
 }
 
 func isPython(path string) bool { return strings.HasSuffix(strings.TrimSuffix(path, "i"), ".py") }
@@ -111,7 +122,13 @@ func (p *project) isGenerated(path string) bool {
 
 // walk adds the files at or under path to found. It follows links, but not back into the folders above.
 func (p *project) walk(found []string, path string, above []string) ([]string, error) {
-	if p.excludes(path) || len(above) > 0 && p.isClutter(path) {
+	if p.excludes(path) {
+		return found, nil
+	}
+	if len(above) > 0 && p.isClutter(path) {
+		if isLibrary(path) {
+			p.libraries = append(p.libraries, path)
+		}
 		return found, nil
 	}
 	target, err := archive.Resolve(p.Root, path, diag.Pos{})
@@ -151,12 +168,12 @@ func isHidden(path string) bool { return strings.Contains("/"+path, "/.") }
 
 // clutter matches the names of what tools, editors and builds leave behind.
 var clutter = strings.Fields(`.* *~ #*# *.{orig,rej,swp,env} __pycache__ *.{pyc,pyo} *.{egg-info,dist-info}
-	*.{o,obj,a,so,pyd,dll,dylib,gcda,gcno} *.so.[0-9]* CMakeFiles node_modules`)
+	*.{o,a,so,pyd,dll,dylib,gcda,gcno} *.so.[0-9]* CMakeFiles node_modules`)
 
 func (p *project) isClutter(path string) bool {
 	name := filepath.Base(path)
 	return slices.ContainsFunc(clutter, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) }) ||
-		p.path(path) == p.out || p.isVenv(path) || p.holdsAny(path, "CACHEDIR.TAG", "CMakeCache.txt") ||
+		p.path(path) == p.out || path == "dist" || path == "build" || p.isVenv(path) || p.holdsAny(path, "CACHEDIR.TAG", "CMakeCache.txt") ||
 		filepath.Ext(name) == ".pyi" && build.IsOurs(p.path(path))
 }
 
