@@ -1,44 +1,143 @@
-"""Bring a project's modules up to date just before Python imports one of them.
+"""Bring a module up to date just before Python imports it.
 
 An editable install carries a copy of this file, and loads it whenever Python starts. So it
 imports nothing of extbuild, and nothing that Python has not loaded by then.
+
+`extbuild hook` builds, and leaves a receipt of all that its answer rests on. While that
+holds, no process is started. internal/build/receipt.go gives the layout.
 """
 
+import _imp
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
 
-def build(program: str, arguments: list[str], module: str, defaults: dict[str, str]) -> None:
-    """Run `extbuild build` for this interpreter, with defaults for its environment.
+    T = TypeVar("T")
 
-    It prints one line if something was built. If the build fails it raises ImportError
-    with the diagnostics, so that old code never runs instead.
+# Shells change these all the time. Any other variable might steer a build.
+_RESTLESS = {b"_", b"PWD", b"OLDPWD", b"SHLVL"}
+
+
+def is_paused() -> bool:
+    """extbuild sets this for the Pythons that it runs, while it holds a project's lock."""
+    return os.environ.get("EXTBUILD_REBUILD") == "0"
+
+
+def current(
+    program: "Callable[[], str]", root: str, name: str, source: str = "", defaults: dict[str, str] | None = None
+) -> dict[str, str]:
+    """Build a module of root's config, or else one source file, if it is stale.
+
+    Return the path of each binary by its module's name: none if the config lacks the name.
+    A failed build raises ImportError with the diagnostics, so that old code never runs instead.
     """
-    status, output = _run([program, "build", f"--python={sys.executable}", *arguments], {**defaults, **os.environ})
-    if status != 0:
-        raise ImportError(f"extbuild cannot build {module}:\n{output.rstrip()}", name=module)
-    built = [line.removeprefix("built ") for line in output.splitlines() if line.startswith("built ")]
-    if built and sys.stderr is not None:
-        print("extbuild: built", ", ".join(built), file=sys.stderr)
+    environment = {os.fsencode(key): os.fsencode(value) for key, value in (defaults or {}).items()} | os.environb
+    settings = [key + b"=" + value for key, value in environment.items() if key not in _RESTLESS]
+    key = _hash(b"\0".join([*map(os.fsencode, (__file__, root, source)), *sorted(settings)]))
+    receipt = f"{root}/.extbuild/receipts/{name}-{_hash(os.fsencode(sys.executable + source))}"
+    binaries = _vouched_for(receipt, key)
+    if binaries is None:
+        arguments = [f"--receipt={receipt}", f"--key={key}", f"--source={source}"]
+        binaries, said = build(program, root, name, arguments, environment)
+        lines = [line for line in said.splitlines() if line.startswith(("built ", "left out "))]
+        if lines and sys.stderr is not None:
+            print("extbuild:", ", ".join(lines), file=sys.stderr)
+    return binaries
 
 
-def _run(argv: list[str], environment: dict[str, str]) -> tuple[int, str]:
+def build(
+    program: "Callable[[], str]", root: str, name: str, arguments: list[str], environment: dict[bytes, bytes]
+) -> tuple[dict[str, str], str]:
+    """Return the binaries, and what extbuild said on the way."""
+    try:
+        argv = [program(), "hook", f"--directory={root}", f"--python={sys.executable}", *arguments, "--", name]
+        output = without_import_lock(lambda: _run(argv, environment))
+    except OSError as error:
+        output = str(error).encode()
+    said, succeeded, answer = output.rpartition(b"\0extbuild answers\0")
+    if not succeeded:
+        raise ImportError(f"extbuild cannot build {name}:\n{output.decode(errors='replace').rstrip()}", name=name)
+    return _binaries(answer), said.decode(errors="replace")
+
+
+def _hash(text: bytes) -> str:
+    """Importing hashlib would take longer than checking a receipt."""
+    return _imp.source_hash(0, text).hex()
+
+
+def _binaries(answer: bytes) -> dict[str, str]:
+    fields = os.fsdecode(answer).split("\0")
+    return dict(zip(fields[::2], fields[1::2], strict=False))
+
+
+def _vouched_for(receipt: str, key: str) -> dict[str, str] | None:
+    try:
+        with open(receipt, "rb", buffering=0) as file:
+            saved_key, answer, files, folders, _end = file.read().split(b"\0\0")
+        if saved_key != key.encode():
+            return None
+        fields = files.split(b"\0")
+        for path, state in zip(fields[::2], fields[1::2], strict=True):
+            if _state(path) != state:
+                return None
+        fields = folders.split(b"\0")
+        for path, state, names in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
+            if _state(path) != state and b"/".join([b".", *sorted(os.listdir(path))]) != names:
+                return None
+    except (OSError, ValueError):
+        return None
+    return _binaries(answer)
+
+
+def _state(path: bytes) -> bytes:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return b"0 0 0"
+    return b"%d %d %d" % (status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+def without_import_lock(work: "Callable[[], T]") -> "T":
+    """Finders run under the lock of all imports, which other threads need during a long wait."""
+    try:
+        _imp.release_lock()
+    except RuntimeError:
+        return work()
+    try:
+        return work()
+    finally:
+        _imp.acquire_lock()
+
+
+def _run(argv: list[str], environment: dict[bytes, bytes]) -> bytes:
     """Importing subprocess would take longer than a build that has nothing to do."""
     reader, writer = os.pipe()
     with open(reader, "rb") as pipe:
         try:
             redirections = [(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_DUP2, writer, 2)]
             child = os.posix_spawn(argv[0], argv, environment, file_actions=redirections)
-        except OSError as error:
-            return 1, str(error)
         finally:
             os.close(writer)
-        output = pipe.read().decode(errors="replace")
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), output
+        try:
+            return pipe.read()
+        except BaseException:
+            import signal
+
+            os.kill(child, signal.SIGTERM)
+            raise
+        finally:
+            try:  # noqa: SIM105 (contextlib is not loaded)
+                os.waitpid(child, 0)
+            except ChildProcessError:  # the application ignores SIGCHLD
+                pass
 
 
 class RebuildFinder:
-    """Builds a project when one of its modules is looked for, and then finds nothing.
+    """Builds a module of an editable install when it is looked for, and then finds nothing.
 
     The import goes on to the usual finders, so other tools' hooks still see it.
     """
@@ -54,9 +153,9 @@ class RebuildFinder:
             sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        # extbuild sets the variable for its own trial imports, during which it holds the project's lock.
-        if name in self.modules and os.environ.get("EXTBUILD_REBUILD") != "0":
-            build(self.program, [f"--directory={self.root}"], name, self.defaults)
-            import importlib
-
-            importlib.invalidate_caches()
+        if name in self.modules and not is_paused():
+            current(lambda: self.program, self.root, name, defaults=self.defaults)
+            # A folder's finder does not see a change within the tick in which it listed the folder.
+            for entry, finder in list(sys.path_importer_cache.items()):
+                if entry.startswith(self.root) and hasattr(finder, "invalidate_caches"):
+                    finder.invalidate_caches()

@@ -1,0 +1,193 @@
+"""The two hooks: a finder that builds modules, and a path hook for stores."""
+
+import os
+import sys
+from _frozen_importlib_external import ExtensionFileLoader, PathFinder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from importlib.abc import PathEntryFinder
+    from importlib.machinery import ModuleSpec
+    from importlib.metadata import Distribution, DistributionFinder
+    from types import ModuleType
+
+# Cython leaves its C beside the .pyx, so that comes first.
+_SOURCE_SUFFIXES = (".pyx", ".c", ".cpp", ".cc", ".cxx")
+_CONFIG_FILES = ("extbuild.toml", "pyproject.toml")
+_STORES = __package__ + ".stores"
+
+
+class BuildFinder:
+    """Finds source files and configured modules under its roots, and builds them."""
+
+    def __init__(self) -> None:
+        self.roots: list[str] = []
+        self._watched: dict[str, str] = {}
+        self._configs: dict[str, tuple[int, set[str]]] = {}
+
+    def invalidate_caches(self) -> None:
+        self._watched.clear()
+        self._configs.clear()
+
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
+    ) -> "ModuleSpec | None":
+        if name.partition(".")[0] in sys.stdlib_module_names or name in sys.builtin_module_names or "/" in name:
+            return None
+        if path is not None and not any(map(self._watched_folder, path)):
+            return None
+        for root in self.roots:
+            if name in self._configured(root) and (binaries := _current(root, name)):
+                return _spec(name, binaries, target)
+        entries = [*sys.path, *self.roots] if path is None else list(path)
+        for i, entry in enumerate(entries):
+            if (folder := self._watched_folder(entry)) and (source := _source_in(folder, name)):
+                return None if _is_hidden(name, entries[: i + 1], folder) else self._build(name, source, target)
+        return self._package(name) if path is None else None
+
+    def _watched_folder(self, entry: object) -> str:
+        """Return the real path of an entry of a search path, if modules there may be built."""
+        if not isinstance(entry, str):
+            return ""
+        if not entry.startswith("/"):
+            try:
+                entry = f"{os.getcwd()}/{entry}"
+            except OSError:
+                return ""
+        folder = self._watched.get(entry)
+        if folder is None:
+            folder = "" if _is_installed(entry) or "\0" in entry else os.path.realpath(entry)
+            if _is_installed(folder) or not any(_is_under(folder, root) for root in self.roots):
+                folder = ""
+            self._watched[entry] = folder
+        return folder
+
+    def _configured(self, root: str) -> set[str]:
+        """Return names among which are those of the modules in root's config. extbuild has the last word."""
+        for file in _CONFIG_FILES:
+            if os.access(path := f"{root}/{file}", os.R_OK):
+                changed = os.stat(path).st_ctime_ns
+                if self._configs.get(path, (0,))[0] != changed:
+                    self._configs[path] = changed, _names_in(path)
+                return self._configs[path][1]
+        return set()
+
+    def _build(self, name: str, source: str, target: "ModuleType | None") -> "ModuleSpec | None":
+        folder = root = os.path.dirname(source)
+        for _ in range(name.count(".")):
+            root = self._watched_folder(os.path.dirname(root)) or root
+        # A project further down has its own config, whose flags the file may need.
+        while self._watched_folder(folder) and folder not in self.roots:
+            if name in self._configured(folder) and (binaries := _current(folder, name)):
+                return _spec(name, binaries, target)
+            folder = os.path.dirname(folder)
+        return _spec(name, _current(root, name, source), target)
+
+    def _package(self, name: str) -> "ModuleSpec | None":
+        """Find a package under a root, where sys.path does not lead to it."""
+        for root in self.roots:
+            is_there = root not in sys.path and os.access(f"{root}/{name}", os.F_OK)
+            if (is_there or name + "." in self._configured(root)) and PathFinder.find_spec(name) is None:
+                return PathFinder.find_spec(name, [root, root + "/src"])
+        return None
+
+    def find_distributions(self, context: "DistributionFinder.Context | None" = None) -> "Iterable[Distribution]":
+        """Serve importlib.metadata."""
+        from .stores import distributions
+
+        return distributions(context.name, context.path) if context else distributions(None, sys.path)
+
+
+def _is_under(folder: str, root: str) -> bool:
+    return (folder + "/").startswith(root.rstrip("/") + "/")
+
+
+def _is_installed(folder: str) -> bool:
+    """A venv, or a whole Python, may lie under a root."""
+    folder += "/"
+    return "/site-packages/" in folder or "/dist-packages/" in folder or folder.startswith(os.__file__[: -len("os.py")])
+
+
+def _names_in(config: str) -> set[str]:
+    """Return each value of a `name` key, and for a dotted one its first part with the dot.
+
+    A TOML parser takes longer to import than all else here, and Python 3.10 has none.
+    """
+    with open(config, "rb", buffering=0) as file:
+        text = file.read().translate(bytes.maketrans(b"'", b'"'), b" \t").replace(b'"name"', b"name")
+    if config.endswith("pyproject.toml") and b"tool.extbuild" not in text.replace(b'"', b""):
+        return set()
+    names = {rest.lstrip(b'"').partition(b'"')[0].decode(errors="replace") for rest in text.split(b'name="')[1:]}
+    return names | {name.partition(".")[0] + "." for name in names if "." in name}
+
+
+def _source_in(folder: str, name: str) -> str:
+    stem = f"{folder}/{name.rpartition('.')[2]}"
+    for suffix in _SOURCE_SUFFIXES:
+        if os.access(stem + suffix, os.F_OK) and os.path.isfile(stem + suffix):
+            return stem + suffix
+    return ""
+
+
+def _is_hidden(name: str, entries: list[str], folder: str) -> bool:
+    """A source file yields to all that Python would import from these entries, but for a binary beside it."""
+    spec = PathFinder.find_spec(name, entries)
+    if spec is None or spec.origin is None:
+        return False
+    return not isinstance(spec.loader, ExtensionFileLoader) or os.path.realpath(os.path.dirname(spec.origin)) != folder
+
+
+def _current(root: str, name: str, source: str = "") -> dict[str, str]:
+    from . import find_program, rebuild
+
+    return {} if rebuild.is_paused() else rebuild.current(find_program, root, name, source)
+
+
+def _spec(name: str, binaries: dict[str, str], target: "ModuleType | None") -> "ModuleSpec | None":
+    """An optional module that failed has no binary, and its fallback is for the usual finders."""
+    from .loader import spec_for
+
+    return spec_for(name, binaries[name], target) if binaries.get(name) else None
+
+
+def _path_hook(entry: str) -> "PathEntryFinder":
+    """Nearly every entry is a folder, for which the stores' code need not be loaded."""
+    if not isinstance(entry, str) or os.path.isdir(entry or "."):
+        raise ImportError("not a store", path=entry)
+    from .stores import path_hook
+
+    return path_hook(entry)  # type: ignore[return-value]
+
+
+_finder = BuildFinder()
+
+
+def install(folders: "Iterable[str | os.PathLike[str]]") -> None:
+    for folder in map(os.path.realpath, folders):
+        if folder not in _finder.roots and not _is_installed(folder):
+            _finder.roots.append(folder)
+    _finder.invalidate_caches()
+    if _finder not in sys.meta_path:
+        sys.meta_path.insert(0, _finder)
+    if _path_hook not in sys.path_hooks:
+        sys.path_hooks.insert(0, _path_hook)
+        _forget_archives()
+
+
+def _forget_archives() -> None:
+    """Python remembers who took each entry, even that nobody did. The standard library's zip stays zipimport's."""
+    for entry, finder in list(sys.path_importer_cache.items()):
+        is_standard = os.path.basename(entry) == f"python3{sys.version_info.minor}{sys.abiflags}.zip"
+        if not is_standard and (finder is None or type(finder).__name__ == "zipimporter"):
+            del sys.path_importer_cache[entry]
+
+
+def uninstall() -> None:
+    _finder.roots.clear()
+    if _finder in sys.meta_path:
+        sys.meta_path.remove(_finder)
+    if _path_hook in sys.path_hooks:
+        sys.path_hooks.remove(_path_hook)
+    if _STORES in sys.modules:
+        sys.modules[_STORES].remove_hooks()
