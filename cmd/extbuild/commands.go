@@ -69,6 +69,7 @@ or else the sources are.`,
 const outHelp = "keep modules and stubs under `DIR`"
 
 func (r *request) addModuleFlags(command *cobra.Command) {
+	r.addCompilerFlag(command)
 	flags := command.Flags()
 	flags.StringVar(&r.Name, "name", "", "the `NAME` of the module that the files make")
 	flags.IntVarP(&r.Jobs, "jobs", "j", 0, "run at most `N` steps at once (default: one per core)")
@@ -91,7 +92,9 @@ func summarise(report *build.Report) { report.WriteSummary(os.Stderr) }
 func (r *request) buildCommand() *cobra.Command {
 	command := r.moduleCommand("build", "Generate, compile, link and check modules", build.Build, summarise)
 	r.addBuildFlags(command)
+	r.addProfileFlag(command)
 	once, watch := command.RunE, command.Flags().Bool("watch", false, "build again whenever something changes")
+	command.MarkFlagsMutuallyExclusive("watch", "pgo")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if !*watch {
 			return once(command, args)
@@ -112,6 +115,7 @@ func (r *request) buildCommand() *cobra.Command {
 // addBuildFlags adds those that build and matrix share.
 func (r *request) addBuildFlags(command *cobra.Command) {
 	flags := command.Flags()
+	r.addInstallFlag(command)
 	flags.BoolVar(&r.Debug, "debug", false, "build for a debugger: -O0 -g, with assertions")
 	flags.StringVar(&r.Sanitize, "sanitize", "", "build with the sanitizers in `LIST`")
 	flags.Lookup("sanitize").NoOptDefVal = "address,undefined"

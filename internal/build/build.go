@@ -26,6 +26,11 @@ func Build(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.PGO != "" {
+		if err := s.trainForProfile(ctx); err != nil {
+			return nil, s.log.finish(err)
+		}
+	}
 	report, err := s.build(ctx, cache.NewFiles(s.project.Root))
 	return report, s.log.finish(err)
 }
@@ -53,7 +58,7 @@ func (s *session) build(ctx context.Context, files *cache.Files) (*Report, error
 // stamp keys the build on everything but the content of files.
 func (s *session) stamp() cache.Stamp {
 	settings, _ := json.Marshal([]any{
-		toolchain.Self(), s.project.Root, s.python.ID, s.tools, s.modules, s.generatorKeys(), s.hiddenFacts(),
+		toolchain.Self(), s.project.Root, s.python.ID, s.tools, s.modules, s.generatorKeys(), s.hiddenFacts(), s.typedSettings(),
 		toolchain.Environment(), check.Environment(), s.options.NoImport, s.options.Read != nil, len(s.unplanned),
 	})
 	var outputs []string
@@ -133,6 +138,7 @@ func (s *session) buildOnce(ctx context.Context, files *cache.Files) (*Report, e
 	if err := s.try(ctx, jobs); err != nil || files.Unsteady() != "" {
 		return nil, err
 	}
+	shareFailures(jobs)
 	report := &Report{Read: read()}
 	for _, j := range jobs {
 		if err := j.publish(); err != nil {
@@ -144,11 +150,12 @@ func (s *session) buildOnce(ctx context.Context, files *cache.Files) (*Report, e
 		}
 		report.Modules = append(report.Modules, j.report)
 	}
-	return report, nil
+	return report, s.retireTyped(files)
 }
 
 // try imports the new binaries. A module may import its siblings, so all are staged first.
 func (s *session) try(ctx context.Context, jobs []*job) (err error) {
+	shareFailures(jobs)
 	staged := map[string]string{}
 	for _, j := range jobs {
 		if j.failure != nil {

@@ -60,7 +60,7 @@ func (j *job) checkPublished(ctx context.Context, built map[string]string) error
 		return err
 	}
 	trial, err := j.trial(ctx, built)
-	if err != nil {
+	if err != nil || j.isShim() {
 		return err
 	}
 	imported, err := trial.Run(ctx, func(ctx context.Context, command proc.Command) (proc.Output, error) {
@@ -81,7 +81,7 @@ func (j *job) trial(ctx context.Context, files map[string]string) (check.Import,
 	}
 	abs := j.engine.Files.Abs
 	return check.Import{
-		Python: j.Python.Path, Module: j.Config.Name, Pos: j.pos(), Files: files, Names: j.names, Timeout: timeout,
+		Python: j.Python.Path, Module: j.Config.Name, Pos: j.pos(), Files: files, Names: j.names, Compiled: j.compiledModules(), Timeout: timeout,
 		Path: []string{abs(j.ImportRoot), abs(j.SourceRoot)}, Alone: len(j.Config.Bind) > 0 && len(j.Config.PythonIncludes) == 0, Env: j.report.Environment,
 	}, nil
 }
@@ -89,7 +89,7 @@ func (j *job) trial(ctx context.Context, files map[string]string) (check.Import,
 // tryImport imports the staged binary, unless the same bytes have passed here before.
 func (j *job) tryImport(ctx context.Context, staged map[string]string) error {
 	trial, err := j.trial(ctx, staged)
-	if err != nil {
+	if err != nil || j.isShim() {
 		return err
 	}
 	outcome, err := j.engine.Do(ctx, &engine.Action{

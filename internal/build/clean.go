@@ -62,7 +62,7 @@ func (s *session) written(files *cache.Files) (paths []string) {
 		siblings, _ := os.ReadDir(files.Abs(dir))
 		for _, sibling := range siblings {
 			path := filepath.Join(dir, sibling.Name())
-			if strings.HasPrefix(strings.TrimPrefix(sibling.Name(), cache.TempPrefix), m.ShortName()+".") && IsOurs(files.Abs(path)) {
+			if strings.HasPrefix(strings.TrimPrefix(sibling.Name(), cache.TempPrefix), filepath.Base(m.ImportPath())+".") && IsOurs(files.Abs(path)) {
 				paths = append(paths, path)
 			}
 		}

@@ -73,6 +73,8 @@ func (j *job) make(outer context.Context) error {
 func (j *job) makeOwn(ctx context.Context) error {
 	if len(j.Config.Bind) > 0 {
 		return j.makeWithGlue(ctx)
+	} else if j.Config.Typed != nil {
+		return j.makeTyped(ctx)
 	}
 	j.compiles = j.Sources()
 	if err := j.compileAll(ctx, j.compiles); err != nil {

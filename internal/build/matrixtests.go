@@ -35,7 +35,7 @@ func (s *session) testCells(ctx context.Context, cells []*cell, test string) {
 	for _, c := range cells {
 		if c.Build.Result == passed {
 			group.Go(func() error {
-				c.test(ctx, test)
+				c.test(ctx, "test", test)
 				return nil
 			})
 		}
@@ -43,9 +43,9 @@ func (s *session) testCells(ctx context.Context, cells []*cell, test string) {
 	_ = group.Wait()
 }
 
-func (c *cell) test(ctx context.Context, test string) {
+func (c *cell) test(ctx context.Context, title, test string) {
 	s, start := c.session, time.Now()
-	defer s.log.Started("test", func() string { return "tests always run" })()
+	defer s.log.Started(title, func() string { return "tests always run" })()
 	// The mark is quoted here, whether or not the user has quoted it.
 	mark, python := config.PythonMark, shellquote.Join(s.python.Path)
 	line := strings.NewReplacer(`"`+mark+`"`, python, `'`+mark+`'`, python, mark, python).Replace(test)

@@ -28,6 +28,10 @@ type Options struct {
 	Jobs     int
 	Debug    bool
 	Sanitize string // as -fsanitize takes it
+	PGO      string // the shell command whose profile guides the optimiser
+
+	Compiler        string // of the Python files among Targets
+	InstallRequires bool   // a missing generator goes in a cached venv
 
 	Progress io.Writer // for progress and warnings; nil discards them
 	Verbose  bool
@@ -46,6 +50,15 @@ func (o Options) project() (*config.Project, []*config.Module, error) {
 	dir := cmp.Or(o.Dir, ".")
 	if !cache.StatOf(dir).IsDir {
 		return nil, nil, diag.Usagef(diag.Pos{File: dir}, "this is not a folder").Hintf("-C takes the project's folder")
+	}
+	if slices.ContainsFunc(o.Targets, config.IsTyped) {
+		project, err := config.FromTypedFiles(dir, o.Targets, o.Name, o.Compiler)
+		if err != nil {
+			return nil, nil, err
+		}
+		return project, project.Modules, nil
+	} else if o.Compiler != "" {
+		return nil, nil, diag.Usagef(diag.Pos{}, "--compiler applies only to .py files that are named").Hintf("name them, or set `compiler` in the config")
 	}
 	if slices.ContainsFunc(o.Targets, func(target string) bool { return namesFile(dir, target) }) {
 		project, err := config.FromFiles(dir, o.Targets, o.Name)

@@ -65,7 +65,7 @@ func (j *job) stage() (string, error) {
 // refuseRivals fails if Python would import something else under the module's name.
 func (j *job) refuseRivals() error {
 	rival := filepath.Join(filepath.Dir(j.Output), j.Config.ShortName(), "__init__.py")
-	if !j.engine.Files.Exists(rival) {
+	if j.Config.IsPackage() || !j.engine.Files.Exists(rival) {
 		return nil
 	}
 	return diag.Failf(j.Config.Places.Of("name"), "`import %s` would load the package %s, not this module", j.Config.Name, filepath.Dir(rival)).

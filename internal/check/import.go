@@ -32,10 +32,12 @@ type Import struct {
 	Path   []string          // goes in front of sys.path
 	// Alone means that the module imports nothing of the user's, so that neither its
 	// package nor site-packages need be loaded.
-	Alone   bool
-	Names   []string // dotted attributes that it must have
-	Env     []string
-	Timeout time.Duration
+	Alone bool
+	Names []string // dotted attributes that it must have
+	// Compiled are modules of Python whose code it holds. Each must import, and not from its source.
+	Compiled []string
+	Env      []string
+	Timeout  time.Duration
 }
 
 // Imported is what a successful import showed.
@@ -84,6 +86,10 @@ func (i Import) run(ctx context.Context, run engine.Runner, mode string) (Import
 	if err != nil || findings["imported"] == nil {
 		return Imported{}, i.explain(err, string(out.Stderr), findings["imported"] != nil)
 	}
+	if names := findings["interpreted"]; names != nil {
+		return Imported{}, diag.Failf(i.Pos, "importing %s runs the source, not the compiled module", strings.Join(names, ", ")).
+			Hintf("a source has changed since the build: run `extbuild build`")
+	}
 	file, _ := filepath.EvalSymlinks(i.Files[i.Module])
 	if !slices.Contains(findings["mapped"], file) {
 		return Imported{}, diag.Failf(i.Pos, "importing %s did not load %s", i.Module, i.Files[i.Module]).
@@ -109,6 +115,9 @@ func (i Import) args(mode string) []string {
 	args = append(args, "-c", importerScript, i.Module, mode)
 	for _, dir := range i.Path {
 		args = append(args, "PATH="+dir)
+	}
+	for _, name := range i.Compiled {
+		args = append(args, "COMPILED="+name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(i.Files)) {
 		args = append(args, name+"="+i.Files[name])

@@ -103,6 +103,10 @@ type Module struct {
 	Files          []*Files `toml:"files"`
 	When           []*When  `toml:"when"`
 
+	Compiler     string   `toml:"compiler"`
+	CompilerArgs []string `toml:"compiler-args"`
+	Typed        *Typed   `toml:"-"`
+
 	Abi3        string `toml:"abi3"`
 	PackageRoot string `toml:"-"` // the folder that holds its top package, where [package] names that
 }
@@ -149,14 +153,12 @@ func (p *Project) Select(names []string) ([]*Module, error) {
 	}
 	var selected []*Module
 	for _, name := range names {
-		m, ok := byName[name]
-		if !ok {
+		found := p.withRelatives(name)
+		if found == nil {
 			return nil, diag.Usagef(diag.Pos{File: p.File}, "there is no module named %q", name).
 				Hintf("the modules are %s", strings.Join(slices.Sorted(maps.Keys(byName)), ", "))
 		}
-		if !slices.Contains(selected, m) {
-			selected = append(selected, m)
-		}
+		selected = append(selected, slices.DeleteFunc(found, func(m *Module) bool { return slices.Contains(selected, m) })...)
 	}
 	return selected, nil
 }

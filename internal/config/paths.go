@@ -36,7 +36,7 @@ func extension(path string) string {
 }
 
 // IsSource reports whether path is a file to compile.
-func IsSource(path string) bool { return sourceLanguages[extension(path)] != "" }
+func IsSource(path string) bool { return sourceLanguages[extension(path)] != "" || IsTyped(path) }
 
 // IsHeader reports whether path is a C or C++ header.
 func IsHeader(path string) bool {

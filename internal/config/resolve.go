@@ -40,7 +40,7 @@ func (p *Project) resolve() error {
 			return err
 		}
 	}
-	return nil
+	return p.splitTyped()
 }
 
 func checkNames(kind string, tables []*Module) error {
@@ -80,7 +80,7 @@ func (p *Project) resolveModule(m *Module, files *tree) error {
 }
 
 // moduleKeys are those that mean nothing for a static library.
-var moduleKeys = strings.Fields("bind only skip namespace language free-threaded symbol abi3 optional")
+var moduleKeys = strings.Fields("bind only skip namespace language free-threaded symbol abi3 optional compiler compiler-args")
 
 func (p *Project) resolveLibrary(library *Module, files *tree) error {
 	if !IsIdentifier("_" + strings.NewReplacer("-", "", ".", "", "+", "").Replace(library.Name)) {
@@ -177,7 +177,7 @@ func (m *Module) resolveKeys(files *tree) (err error) {
 	for _, source := range m.Sources {
 		if !IsSource(source) {
 			return diag.Usagef(m.Places.Of("sources"), "sources: %s is not a source file", source).
-				Hintf("sources end in %s; headers go in bind", strings.Join(slices.Sorted(maps.Keys(sourceLanguages)), ", "))
+				Hintf("sources end in %s, .py, .pyx; headers go in bind", strings.Join(slices.Sorted(maps.Keys(sourceLanguages)), ", "))
 		}
 	}
 	// An empty value would make its option swallow the next word of the command.

@@ -68,6 +68,7 @@ func supportFiles(project *config.Project, glue map[string]*Glue) (map[string][]
 			files[filepath.Join(Dir, path)], _ = templates.Runtime.ReadFile(path)
 		}
 	}
+	addTypedSupport(project.Modules, files)
 	inputs := map[string]bool{}
 	if project.File != "" {
 		inputs[project.File] = true
@@ -118,7 +119,11 @@ func (r *renderer) render(modules []*config.Module) {
 	for _, configured := range modules {
 		m := plan.New(r.project.Root, under(configured, r.conditions, r.holding), anyPython(), anyTools(), "")
 		r.complete(m)
-		r.module(m)
+		if m.Config.Typed != nil {
+			r.typedModule(m)
+		} else {
+			r.module(m, r.compilesOf(m))
+		}
 	}
 }
 

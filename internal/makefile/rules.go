@@ -173,8 +173,8 @@ func (r *renderer) compilesOf(m *plan.Module) []plan.Compile {
 // inDir returns the place in Dir of a file of the work folder.
 func inDir(path string) string { return Dir + strings.TrimPrefix(path, plan.WorkDir) }
 
-func (r *renderer) module(m *plan.Module) {
-	name, compiles := nameOf(m), r.compilesOf(m)
+func (r *renderer) module(m *plan.Module, compiles []plan.Compile) {
+	name := nameOf(m)
 	r.compileRules(m, compiles)
 	link, objects := m.Link(compiles), variable(name+"_objects")
 	request := &link.Request

@@ -85,7 +85,7 @@ func New(root string, m *config.Module, python *detect.Python, tools Tools, out 
 
 // Stem returns the path of a module's published files, without their suffixes.
 func Stem(root string, m *config.Module, out string) string {
-	return filepath.Join(cmp.Or(out, SourceRoot(root, m)), filepath.Join(strings.Split(m.Name, ".")...))
+	return filepath.Join(cmp.Or(out, SourceRoot(root, m)), m.ImportPath())
 }
 
 // SourceRoot tells a src/ layout from a flat one by where the module's package is.
@@ -149,7 +149,8 @@ func NeedsCXX(m *config.Module) (surely, maybe bool) {
 	if len(m.Bind) > 0 {
 		glue, _ = GlueLanguages(m)
 	}
-	surely = hasLanguage(m.Sources, toolchain.CXX) || slices.Equal(glue, []toolchain.Language{toolchain.CXX})
+	surely = hasLanguage(m.Sources, toolchain.CXX) || slices.Equal(glue, []toolchain.Language{toolchain.CXX}) ||
+		m.Typed != nil && m.Language == "c++"
 	return surely, surely || len(glue) > 1
 }
 

@@ -62,14 +62,15 @@ func (s Spec) identity() string {
 	return cache.Key(append([]string{s.Python.ID, s.Dir, s.Key}, s.Install...)...).String()
 }
 
-func (s Spec) ready() bool {
+// Ready reports whether the environment is there, and whole.
+func (s Spec) Ready() bool {
 	made, _ := os.ReadFile(filepath.Join(s.Dir, readyFile))
 	return string(made) == s.identity() && cache.StatOf(s.Interpreter()).Exists()
 }
 
 // Ensure makes the environment, unless it is there already.
 func (s Spec) Ensure(ctx context.Context) error {
-	if s.ready() {
+	if s.Ready() {
 		return nil
 	}
 	lock, err := cache.Lock(ctx, s.Dir+".lock", nil)
@@ -77,7 +78,7 @@ func (s Spec) Ensure(ctx context.Context) error {
 		return err
 	}
 	defer lock.Release()
-	if s.ready() {
+	if s.Ready() {
 		return nil
 	}
 	if s.Notify != nil {
