@@ -202,6 +202,9 @@ func (s *session) jobs(files *cache.Files) ([]*job, error) {
 			return nil, cannotWrite(plan.RuntimeDir, err)
 		}
 	}
+	if err := files.Write(plan.StableHeader, plan.StableHeaderText); err != nil {
+		return nil, cannotWrite(plan.StableHeader, err)
+	}
 	eng, libraries := s.engine(files), map[*plan.Module]*library{}
 	for _, m := range s.libraries {
 		libraries[m] = &library{job: s.newJob(m, eng), done: make(chan struct{})}

@@ -68,6 +68,9 @@ func supportFiles(project *config.Project, glue map[string]*Glue) (map[string][]
 			files[filepath.Join(Dir, path)], _ = templates.Runtime.ReadFile(path)
 		}
 	}
+	if slices.ContainsFunc(project.Modules, func(m *config.Module) bool { return m.Abi3 != "" }) {
+		files[inDir(plan.StableHeader)] = plan.StableHeaderText
+	}
 	addTypedSupport(project.Modules, files)
 	inputs := map[string]bool{}
 	if project.File != "" {

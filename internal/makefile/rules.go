@@ -80,6 +80,8 @@ func (r *renderer) leftToMake(m *plan.Module, c plan.Compile) (flags []string) {
 			continue
 		case flag == plan.WorkDir:
 			flag = Dir
+		case flag == "-I"+filepath.Dir(plan.StableHeader):
+			flag = "-I" + filepath.Dir(inDir(plan.StableHeader))
 		}
 		flags = append(flags, flag)
 	}

@@ -66,7 +66,7 @@ func (m *Module) UserFlags() []string {
 
 // pythonFlags use -I: with -isystem, GCC follows links into another Python's folder.
 func (m *Module) pythonFlags() []string {
-	return append(prefixed("-I", m.Python.IncludeDirs), LimitedAPI(m.Config.Abi3, m.Python)...)
+	return append(LimitedAPI(m.Config.Abi3, m.Python), prefixed("-I", m.Python.IncludeDirs)...)
 }
 
 // sourceFlags are those of the user's own sources. Python's folder comes before any in
