@@ -3,9 +3,13 @@ package tests
 import (
 	"bufio"
 	"fmt"
+	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -55,7 +59,7 @@ func processesIn(dir string) (names []string) {
 
 func TestInterruptedBuildLeavesTheOldModuleAndNothingElse(t *testing.T) {
 	t.Parallel()
-	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 130} {
+	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 130, syscall.SIGKILL: -1} {
 		p, temp := valueProject(t), t.TempDir()
 		p.Env = append(p.Env, "TMPDIR="+temp)
 		p.Run("extbuild", "build")
@@ -65,11 +69,17 @@ func TestInterruptedBuildLeavesTheOldModuleAndNothingElse(t *testing.T) {
 		}
 		p.Write("value.c", `#include "never.h"`)
 		build := p.Command("extbuild", "build")
-		build.Env = append(build.Env, "CFLAGS=-save-temps=obj")
+		// Without -pipe the compiler has a temporary file by then.
+		p.Write("compiler", "#!/bin/sh\nfor word; do shift; [ \"$word\" = -pipe ] || set -- \"$@\" \"$word\"; done\nexec cc \"$@\"\n")
+		p.Run("chmod", "+x", "compiler")
+		build.Env = append(build.Env, "CC=./compiler")
 		if err := build.Start(); err != nil {
 			t.Fatal(err)
 		}
-		eventually(t, "the compiler runs", func() bool { return len(processesIn(p.Dir)) >= 3 })
+		eventually(t, "the compiler runs", func() bool {
+			temporary, _ := os.ReadDir(temp)
+			return len(temporary) > 0 && slices.Contains(processesIn(p.Dir), "cc1")
+		})
 		_ = build.Process.Signal(signal)
 		if _ = build.Wait(); build.ProcessState.ExitCode() != status {
 			t.Errorf("after %v: %v, want exit status %d", signal, build.ProcessState, status)
@@ -103,5 +113,101 @@ func TestProcessWithTheOldModuleKeepsRunning(t *testing.T) {
 	lines.Scan()
 	if err := holder.Wait(); err != nil || lines.Text() != "1" {
 		t.Errorf("the old process printed %q and ended with %v", lines.Text(), err)
+	}
+}
+
+func TestTwentyBuildsAtOnceCompileOnce(t *testing.T) {
+	t.Parallel()
+	p := valueProject(t)
+	p.OwnCache()
+	outputs := make([]string, 20)
+	var group sync.WaitGroup
+	for i := range outputs {
+		build := p.Command("extbuild", "build")
+		group.Go(func() {
+			out, err := build.CombinedOutput()
+			if outputs[i] = string(out); err != nil {
+				t.Errorf("%v\n%s", err, out)
+			}
+		})
+	}
+	group.Wait()
+	if n := strings.Count(strings.Join(outputs, ""), "compile value.c"); n != 1 {
+		t.Errorf("value.c was compiled %d times", n)
+	}
+	expectValue(p, 1)
+}
+
+func TestKillAtAnyMomentLeavesAWholeModule(t *testing.T) {
+	t.Parallel()
+	p, random := valueProject(t), rand.New(rand.NewPCG(1, 2))
+	p.OwnCache()
+	p.Run("extbuild", "build")
+	setValue(p, 2)
+	start := time.Now()
+	p.Run("extbuild", "build")
+	whole, killed := time.Since(start), 0
+	for value := 3; value < 28; value++ {
+		setValue(p, value)
+		build := p.Command("extbuild", "build")
+		if err := build.Start(); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Duration(random.Int64N(int64(whole))))
+		if _ = build.Process.Kill(); build.Wait() != nil {
+			killed++
+		}
+		p.Run("python", "-S", "-c", fmt.Sprintf("import m; assert m.value in (%d, %d)", value-1, value))
+		p.Run("extbuild", "build")
+		expectValue(p, value)
+	}
+	if killed == 0 {
+		t.Error("every build ended before it was killed")
+	}
+}
+
+func TestFullOrReadOnlyDisk(t *testing.T) {
+	t.Parallel()
+	if exec.CommandContext(t.Context(), "unshare", "--map-root-user", "--mount", "true").Run() != nil {
+		testenv.Missing(t, "a mount namespace, from unshare")
+	}
+	script, _ := filepath.Abs("testdata/full_disk.sh")
+	valueProject(t).Run("unshare", "--map-root-user", "--mount", "sh", "-eux", script, testenv.DefaultPython(t).Path)
+}
+
+func TestWatchFollowsEditsAndSurvivesErrors(t *testing.T) {
+	t.Parallel()
+	p := valueProject(t)
+	watch := p.Command("extbuild", "build", "--watch")
+	output, _ := watch.StderrPipe()
+	if err := watch.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer time.AfterFunc(time.Minute, func() { _ = watch.Process.Kill() }).Stop()
+	lines := bufio.NewScanner(output)
+	await := func(text string) {
+		t.Helper()
+		for _, want := range []string{text, "watching"} {
+			for !strings.Contains(lines.Text(), want) {
+				if !lines.Scan() {
+					t.Fatalf("it never said %q", want)
+				}
+			}
+		}
+	}
+	await("built")
+	p.Write("value.c", "#include \"later.h\"\nlong value(void) { return LATER; }\n")
+	await("error: value.c:1")
+	p.Write("later.h", "#define LATER (2 + EXTRA)\n#ifndef EXTRA\n#define EXTRA 0\n#endif\n")
+	await("built")
+	expectValue(p, 2)
+	config := p.Read("extbuild.toml")
+	p.Write("extbuild.toml", config+"defnes = []\n")
+	await("unknown key")
+	p.Write("extbuild.toml", config+"defines = ['EXTRA=1']\n")
+	await("built")
+	expectValue(p, 3)
+	if _ = watch.Process.Signal(os.Interrupt); watch.Wait() == nil || watch.ProcessState.ExitCode() != 130 {
+		t.Errorf("after Ctrl-C: %v", watch.ProcessState)
 	}
 }
