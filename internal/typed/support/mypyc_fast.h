@@ -1,84 +1,117 @@
 
-/* Fast paths over mypyc's runtime. Each handles the common case in line, and leaves the
-   rest to the function that it stands for, so the runtime can be compiled apart. */
-
-/* Without these, the compiler takes the paths for errors and huge integers to be likely,
-   and keeps a loop's floats in memory for the sake of their calls. */
-#define EB_COLD(function) extern __typeof__(function) function __attribute__((cold))
-EB_COLD(CPy_AddTraceback);
-EB_COLD(CPy_TypeError);
-EB_COLD(CPy_TypeErrorTraceback);
-EB_COLD(CPy_AttributeError);
-EB_COLD(CPyTagged_IncRef);
-EB_COLD(CPyTagged_DecRef);
-EB_COLD(CPyTagged_XDecRef);
-EB_COLD(CPyTagged_IsEq_);
-EB_COLD(CPyTagged_IsLt_);
-EB_COLD(CPyTagged_Add_);
-EB_COLD(CPyTagged_Subtract_);
-
-#define EB_INLINE static inline __attribute__((always_inline))
-#define EB_BOTH_SHORT(left, right) likely(!(((left) | (right)) & CPY_INT_TAG))
-
-EB_INLINE CPyTagged eb_add(CPyTagged left, CPyTagged right) {
-    Py_ssize_t sum;
-    if (EB_BOTH_SHORT(left, right) && likely(!__builtin_add_overflow((Py_ssize_t)left, (Py_ssize_t)right, &sum)))
-        return (CPyTagged)sum;
-    return CPyTagged_Add_(left, right);
-}
-#define CPyTagged_Add eb_add
-
-EB_INLINE CPyTagged eb_subtract(CPyTagged left, CPyTagged right) {
-    Py_ssize_t rest;
-    if (EB_BOTH_SHORT(left, right) && likely(!__builtin_sub_overflow((Py_ssize_t)left, (Py_ssize_t)right, &rest)))
-        return (CPyTagged)rest;
-    return CPyTagged_Subtract_(left, right);
-}
-#define CPyTagged_Subtract eb_subtract
+/* Fast paths over mypyc's runtime. Each handles the common case in line, and leaves the rest
+   to the function that it stands for, so the runtime can be compiled apart and cached. */
 
 /* mypyc's own test sends every negative factor, and any above 2**30, to Python's integers. */
-EB_INLINE CPyTagged eb_multiply(CPyTagged left, CPyTagged right) {
+static inline CPyTagged eb_multiply(CPyTagged left, CPyTagged right) {
     Py_ssize_t product;
-    if (EB_BOTH_SHORT(left, right) && likely(!__builtin_mul_overflow((Py_ssize_t)left, (Py_ssize_t)right >> 1, &product)))
+    if (likely(CPyTagged_CheckShort(left | right) && !__builtin_mul_overflow((Py_ssize_t)left, (Py_ssize_t)right >> 1, &product)))
         return (CPyTagged)product;
     return CPyTagged_Multiply_(left, right);
 }
 #define CPyTagged_Multiply eb_multiply
 
-EB_INLINE double eb_float_of(CPyTagged value) {
+static inline double eb_divide(CPyTagged left, CPyTagged right) {
+    /* Only integers of up to 53 bits are exact as doubles. */
+    if (likely(CPyTagged_CheckShort(left | right) && right != 0 && (uint64_t)(left | right) >> 54 == 0))
+        return (double)CPyTagged_ShortAsSsize_t(left) / (double)CPyTagged_ShortAsSsize_t(right);
+    return CPyTagged_TrueDivide(left, right);
+}
+#define CPyTagged_TrueDivide eb_divide
+
+static inline CPyTagged eb_tag(Py_ssize_t value) {
+    return unlikely(CPyTagged_TooBig(value)) ? CPyTagged_FromSsize_t(value) : (CPyTagged)value << 1;
+}
+#define CPyTagged_FromSsize_t eb_tag
+
+static inline double eb_float_of(CPyTagged value) {
     return likely(CPyTagged_CheckShort(value)) ? (double)CPyTagged_ShortAsSsize_t(value) : CPyFloat_FromTagged(value);
 }
 #define CPyFloat_FromTagged eb_float_of
 
-EB_INLINE PyObject *eb_box(CPyTagged value) {
+static inline double eb_square_root(double value) { return likely(value >= 0) ? __builtin_sqrt(value) : CPyFloat_Sqrt(value); }
+#define CPyFloat_Sqrt eb_square_root
+
+static inline Py_ssize_t eb_str_size(PyObject *text) {
+    return likely(PyUnicode_IS_COMPACT(text)) ? PyUnicode_GET_LENGTH(text) : CPyStr_Size_size_t(text);
+}
+#define CPyStr_Size_size_t eb_str_size
+
+static inline int eb_both_ascii(PyObject *one, PyObject *other) {
+    return likely(PyUnicode_IS_COMPACT_ASCII(one) && PyUnicode_IS_COMPACT_ASCII(other));
+}
+
+static inline const char *eb_ascii(PyObject *text) { return (const char *)((PyASCIIObject *)text + 1); }
+
+static inline char eb_equals_literal(PyObject *text, PyObject *literal, Py_ssize_t length) {
+    if (eb_both_ascii(text, literal))
+        return PyUnicode_GET_LENGTH(text) == length && memcmp(eb_ascii(text), eb_ascii(literal), length) == 0;
+    return CPyStr_EqualLiteral(text, literal, length);
+}
+#define CPyStr_EqualLiteral eb_equals_literal
+
+static inline int eb_starts_with(PyObject *text, PyObject *prefix) {
+    if (!PyUnicode_Check(prefix) || !eb_both_ascii(text, prefix))
+        return CPyStr_Startswith(text, prefix);
+    Py_ssize_t length = PyUnicode_GET_LENGTH(prefix);
+    return length == 0 || (length <= PyUnicode_GET_LENGTH(text) && *eb_ascii(text) == *eb_ascii(prefix) &&
+                           (length == 1 || memcmp(eb_ascii(text), eb_ascii(prefix), length) == 0));
+}
+#define CPyStr_Startswith eb_starts_with
+
+static inline int eb_set_dict_item(PyObject *dict, PyObject *key, PyObject *value) {
+    return likely(PyDict_CheckExact(dict)) ? PyDict_SetItem(dict, key, value) : CPyDict_SetItem(dict, key, value);
+}
+#define CPyDict_SetItem eb_set_dict_item
+
+/* Without the GIL, another thread could change a list or a table between two of these steps. */
+#ifndef Py_GIL_DISABLED
+
+/* A call saves no floats in registers, so one in a loop keeps all the loop's floats in memory.
+   `for _ in range(n)` boxes its counter, and would make that call on every turn. */
+static inline PyObject *eb_box(CPyTagged value) {
+    static PyObject *small[256];
     if (unlikely(CPyTagged_CheckLong(value)))
         return CPyTagged_LongAsObject(value);
-    PyObject *boxed = PyLong_FromLong(CPyTagged_ShortAsSsize_t(value));
-    if (unlikely(boxed == NULL))
-        CPyError_OutOfMemory();
-    return boxed;
+    if (value >= 2 * Py_ARRAY_LENGTH(small)) {
+        PyObject *boxed = PyLong_FromLongLong(CPyTagged_ShortAsSsize_t(value));
+        return likely(boxed != NULL) ? boxed : CPyTagged_StealAsObject(value);
+    }
+    if (unlikely(small[value >> 1] == NULL))
+        small[value >> 1] = CPyTagged_StealAsObject(value);
+    return Py_NewRef(small[value >> 1]);
 }
 #define CPyTagged_StealAsObject eb_box
 
-#ifndef Py_GIL_DISABLED
+static inline PyObject *eb_character(PyObject *text, CPyTagged index) {
+    static PyObject *characters[128];
+    size_t at = (size_t)CPyTagged_ShortAsSsize_t(index);
+    if (unlikely(CPyTagged_CheckLong(index) || !PyUnicode_IS_COMPACT_ASCII(text) || at >= (size_t)PyUnicode_GET_LENGTH(text)))
+        return CPyStr_GetItem(text, index);
+    PyObject **known = &characters[(int)eb_ascii(text)[at]];
+    if (unlikely(*known == NULL))
+        *known = CPyStr_GetItem(text, index);
+    return Py_XNewRef(*known);
+}
+#define CPyStr_GetItem eb_character
 
-EB_INLINE int eb_within(PyObject *list, CPyTagged index) {
+static inline int eb_within(PyObject *list, CPyTagged index) {
     return likely(CPyTagged_CheckShort(index)) && likely((size_t)CPyTagged_ShortAsSsize_t(index) < (size_t)PyList_GET_SIZE(list));
 }
 
-EB_INLINE PyObject *eb_list_item(PyObject *list, CPyTagged index) {
+static inline PyObject *eb_list_item(PyObject *list, CPyTagged index) {
     return eb_within(list, index) ? Py_NewRef(PyList_GET_ITEM(list, index >> 1)) : CPyList_GetItem(list, index);
 }
 #define CPyList_GetItem eb_list_item
 #define CPyList_GetItemShort eb_list_item
 
-EB_INLINE PyObject *eb_borrow_list_item(PyObject *list, CPyTagged index) {
+static inline PyObject *eb_borrow_list_item(PyObject *list, CPyTagged index) {
     return eb_within(list, index) ? PyList_GET_ITEM(list, index >> 1) : CPyList_GetItemBorrow(list, index);
 }
 #define CPyList_GetItemBorrow eb_borrow_list_item
 #define CPyList_GetItemShortBorrow eb_borrow_list_item
 
-EB_INLINE bool eb_set_list_item(PyObject *list, CPyTagged index, PyObject *value) {
+static inline bool eb_set_list_item(PyObject *list, CPyTagged index, PyObject *value) {
     if (!eb_within(list, index))
         return CPyList_SetItem(list, index, value);
     PyObject *old = PyList_GET_ITEM(list, index >> 1);
@@ -90,21 +123,15 @@ EB_INLINE bool eb_set_list_item(PyObject *list, CPyTagged index, PyObject *value
 
 #endif
 
-EB_INLINE Py_ssize_t eb_str_size(PyObject *text) {
-    return likely(PyUnicode_IS_COMPACT(text)) ? PyUnicode_GET_LENGTH(text) : CPyStr_Size_size_t(text);
-}
-#define CPyStr_Size_size_t eb_str_size
-
-/* A call that passes every parameter by position needs no parser. */
-#define EB_PARSE(parse, args, nargs, kwnames, parser, ...)                                            \
-    __extension__({                                                                                   \
-        PyObject **eb_into[] = {__VA_ARGS__};                                                         \
-        const size_t eb_count = sizeof eb_into / sizeof *eb_into;                                     \
-        int eb_parsed = likely((kwnames) == NULL && (size_t)(nargs) == eb_count && (parser)->max == (int)eb_count); \
-        if (eb_parsed)                                                                                \
-            for (size_t eb_i = 0; eb_i < eb_count; eb_i++)                                            \
-                *eb_into[eb_i] = (args)[eb_i];                                                        \
-        eb_parsed || (parse)(args, nargs, kwnames, parser, __VA_ARGS__);                              \
+/* A call that passes every parameter by position needs no parser, once that has counted them. */
+#define EB_PARSE(parse, args, nargs, kwnames, parser, ...)                                                   \
+    __extension__({                                                                                          \
+        PyObject **eb_into[] = {__VA_ARGS__};                                                                \
+        const int eb_count = sizeof eb_into / sizeof *eb_into;                                               \
+        int eb_parsed = likely((kwnames) == NULL && (size_t)(nargs) == eb_count && (parser)->max == eb_count); \
+        for (int eb_i = 0; eb_parsed && eb_i < eb_count; eb_i++)                                             \
+            *eb_into[eb_i] = (args)[eb_i];                                                                   \
+        eb_parsed || (parse)(args, nargs, kwnames, parser, __VA_ARGS__);                                     \
     })
 #define CPyArg_ParseStackAndKeywordsOneArg(...) EB_PARSE(CPyArg_ParseStackAndKeywordsOneArg, __VA_ARGS__)
 #define CPyArg_ParseStackAndKeywordsSimple(...) EB_PARSE(CPyArg_ParseStackAndKeywordsSimple, __VA_ARGS__)

@@ -6,6 +6,7 @@ the standard library's stubs anew each time.
 
 import hashlib
 import os
+import re
 import sys
 from typing import NoReturn
 
@@ -72,6 +73,15 @@ def mypy_options(request: Request) -> Options:
     return options
 
 
+def with_recursion_inline(code: str) -> str:
+    """Let the C compiler unroll functions that call themselves, as it does with the runtime in the same file."""
+
+    def mark(function: re.Match[str]) -> str:
+        return "inline " + function[0] if function["name"] in function["body"] else function[0]
+
+    return re.sub(r"(?m)^\w[\w ]* \*?(?P<name>CPyDef_\w+\().*\) \{\n(?P<body>(?:[^}].*\n)*)", mark, code)
+
+
 def translate(request: Request, sources: list[BuildSource], result: build.BuildResult) -> str:
     group = request.name.removesuffix("__mypyc")
     settings = CompilerOptions(
@@ -88,7 +98,7 @@ def translate(request: Request, sources: list[BuildSource], result: build.BuildR
     main_file = next(text for name, text in written if name.endswith(".c"))
     fast_paths = read_text(os.path.join(os.path.dirname(__file__), "mypyc_fast.h"))
     rename = f"#define PyInit_{group.rpartition('.')[2]}__mypyc eb_compiled_init\n"
-    return after_header(main_file, lambda name: files[name] if name in files else runtime_file(name), fast_paths + rename)
+    return after_header(with_recursion_inline(main_file), lambda name: files[name] if name in files else runtime_file(name), fast_paths + rename)
 
 
 def main(request: Request) -> None:
