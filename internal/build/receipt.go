@@ -81,7 +81,7 @@ func (r Import) unchanged(ctx context.Context, o Options, seen *receipt) (*Repor
 		if err != nil {
 			return nil, err
 		}
-		if project.Root != seen.root || !slices.ContainsFunc(project.Modules, func(m *config.Module) bool { return m.Name == r.Module }) {
+		if known, _ := project.Select([]string{r.Module}); known == nil || project.Root != seen.root {
 			return &Report{}, nil
 		}
 	}

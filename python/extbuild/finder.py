@@ -25,10 +25,16 @@ class BuildFinder:
         self.roots: list[str] = []
         self._watched: dict[str, str] = {}
         self._configs: dict[str, tuple[int, set[str]]] = {}
+        # The root and the table of each binary, for reloading one that no table is named for.
+        self._tables: dict[str, tuple[str, str]] = {}
 
     def invalidate_caches(self) -> None:
         self._watched.clear()
         self._configs.clear()
+
+    def forget(self) -> None:
+        self.roots.clear()
+        self._tables.clear()
 
     def find_spec(
         self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
@@ -37,9 +43,11 @@ class BuildFinder:
             return None
         if path is not None and not any(map(self._watched_folder, path)):
             return None
+        if name in sys.modules and name in self._tables:
+            return _spec(name, _current(*self._tables[name]), target)
         for root in self.roots:
-            if name in self._configured(root) and (binaries := _current(root, name)):
-                return _spec(name, binaries, target)
+            if binaries := self._from_config(root, name):
+                return _spec(name, binaries, target) or (self._package(name) if path is None else None)
         entries = [*sys.path, *self.roots] if path is None else list(path)
         for i, entry in enumerate(entries):
             if (folder := self._watched_folder(entry)) and (source := _source_in(folder, name)):
@@ -73,13 +81,21 @@ class BuildFinder:
                 return self._configs[path][1]
         return set()
 
+    def _from_config(self, root: str, name: str) -> dict[str, str]:
+        """A table of Python or Cython sources is named for their package, and is built whole with it."""
+        if name not in self._configured(root):
+            return {}
+        binaries = _current(root, name)
+        self._tables.update(dict.fromkeys(binaries, (root, name)))
+        return binaries
+
     def _build(self, name: str, source: str, target: "ModuleType | None") -> "ModuleSpec | None":
         folder = root = os.path.dirname(source)
         for _ in range(name.count(".")):
             root = self._watched_folder(os.path.dirname(root)) or root
         # A project further down has its own config, whose flags the file may need.
         while self._watched_folder(folder) and folder not in self.roots:
-            if name in self._configured(folder) and (binaries := _current(folder, name)):
+            if binaries := self._from_config(folder, name):
                 return _spec(name, binaries, target)
             folder = os.path.dirname(folder)
         return _spec(name, _current(root, name, source), target)
@@ -88,7 +104,7 @@ class BuildFinder:
         """Find a package under a root, where sys.path does not lead to it."""
         for root in self.roots:
             is_there = root not in sys.path and os.access(f"{root}/{name}", os.F_OK)
-            if (is_there or name + "." in self._configured(root)) and PathFinder.find_spec(name) is None:
+            if (is_there or {name, name + "."} & self._configured(root)) and PathFinder.find_spec(name) is None:
                 return PathFinder.find_spec(name, [root, root + "/src"])
         return None
 
@@ -184,7 +200,7 @@ def _forget_archives() -> None:
 
 
 def uninstall() -> None:
-    _finder.roots.clear()
+    _finder.forget()
     if _finder in sys.meta_path:
         sys.meta_path.remove(_finder)
     if _path_hook in sys.path_hooks:

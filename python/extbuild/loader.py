@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
+_MYPYC_LIBRARY = "._compiled__mypyc"
 # How often each path has been loaded.
 _loads: dict[str, int] = {}
 
@@ -57,6 +58,8 @@ def _respelled(path: str, count: int) -> str:
 
 
 def spec_for(name: str, path: str, target: "ModuleType | None" = None) -> ModuleSpec:
+    if target is not None:
+        _refuse_shim(name, path)
     loader = BuiltLoader(name, path)
     loader.target, loader.identity = target, _loaded_from(target)
     spec = ModuleSpec(name, loader, origin=path)
@@ -84,6 +87,14 @@ def load(name: str, path: str) -> "ModuleType":
     return module
 
 
+def _refuse_shim(name: str, path: str) -> None:
+    """mypyc's modules of one package share a library, and call into each other's state."""
+    with open(path, "rb") as binary:
+        if any(loaded.endswith(_MYPYC_LIBRARY) for loaded in sys.modules) and _MYPYC_LIBRARY.encode() in binary.read():
+            message = f"{name} was compiled together with its package, and cannot be reloaded\nhint: start Python again"
+            raise ImportError(message, name=name)
+
+
 def _load_again(name: str, path: str) -> "ModuleType":
     _loads.setdefault(path, 0)  # another loader may have been the first
     return load(name, path)
@@ -99,6 +110,7 @@ def reload(module: "ModuleType") -> "ModuleType":
     found = next(filter(None, (finder.find_spec(name, search_path) for finder in sys.meta_path)), None)
     if found is None or not isinstance(found.loader, ExtensionFileLoader):
         raise ModuleNotFoundError(f"there is no native module {name} any more", name=name)
+    _refuse_shim(name, found.loader.path)
     latest = sys.modules.get(name, module)
     if _loaded_from(latest) != _identity(found.loader.path):
         latest = _load_again(name, found.loader.path)

@@ -36,7 +36,7 @@ class Folder:
         base = os.environ.get("XDG_CACHE_HOME", "")
         if not os.path.isabs(base):
             base = os.path.expanduser("~/.cache")
-        root = os.environ.get("EXTBUILD_CACHE") or os.path.isabs(base) and base + "/extbuild"
+        root = os.environ.get("EXTBUILD_CACHE") or (os.path.isabs(base) and base + "/extbuild")
         if not root:
             return
         root = os.path.realpath(root)
