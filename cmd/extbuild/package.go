@@ -10,7 +10,7 @@ import (
 
 // packageCommands are those that start a project and that package it.
 func (r *request) packageCommands() []*cobra.Command {
-	return []*cobra.Command{r.newCommand(), r.initCommand(), r.wheelCommand(), r.sdistCommand()}
+	return []*cobra.Command{r.newCommand(), r.initCommand(), r.wheelCommand(), r.sdistCommand(), r.requirementsCommand()}
 }
 
 // archiveCommand is a command that writes archives, and prints their paths.
@@ -36,7 +36,22 @@ func (r *request) archiveCommand(name, short string, o *dist.Options, act func(*
 	flags.StringArrayVar(&o.Interpreters, "python", nil, pythonHelp)
 	flags.StringVar(&r.Out, "out", "", "write into `DIR` (default: the project's dist/)")
 	flags.IntVarP(&r.Jobs, "jobs", "j", 0, "run at most `N` steps at once (default: one per core)")
+	r.addInstallFlag(command)
 	return command
+}
+
+// requirementsCommand is for the backend.
+func (r *request) requirementsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "build-requirements", Short: "List what must be installed to build the project", Hidden: true, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			requirements, err := dist.BuildRequirements(command.Context(), dist.Options{Options: r.Options})
+			for _, requirement := range requirements {
+				fmt.Println(requirement)
+			}
+			return err
+		},
+	}
 }
 
 func (r *request) wheelCommand() *cobra.Command {
@@ -49,6 +64,7 @@ func (r *request) wheelCommand() *cobra.Command {
 		return dist.Wheels(command.Context(), *o)
 	})
 	command.Example = "  extbuild wheel --python 3.12 --python 3.13\n  extbuild wheel --target aarch64"
+	r.addProfileFlag(command)
 	flags := command.Flags()
 	flags.StringVar(&o.Target, "target", "", "build with zig for `PLATFORM`: x86_64, aarch64, or a tag such as musllinux_1_2_x86_64")
 	flags.StringArrayVar(&o.CheckWith, "check-with", nil, "import the wheel in the target's Python, which `COMMAND` starts")

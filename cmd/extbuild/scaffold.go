@@ -12,7 +12,7 @@ import (
 // scaffoldCommand is a command that writes a project's files, and says which.
 func (r *request) scaffoldCommand(command *cobra.Command, o *scaffold.Options, act func(*cobra.Command, []string) (*scaffold.Report, error)) *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
-		o.Dir = r.Dir
+		o.Dir, o.Progress = r.Dir, r.Progress
 		report, err := act(command, args)
 		if err != nil {
 			return err
@@ -36,7 +36,7 @@ func (r *request) newCommand() *cobra.Command {
 		Use: "new NAME", Short: "Start a project, in a folder of that name", Args: cobra.ExactArgs(1),
 		Example: "  extbuild new fastgeo --lang c++\n  cd fastgeo && extbuild build",
 	}
-	command.Flags().StringVar(&o.Language, "lang", "c", "the `LANGUAGE`: c or c++")
+	command.Flags().StringVar(&o.Language, "lang", "c", "the `LANGUAGE`: c, c++, python or cython")
 	command.Flags().BoolVar(&o.Mage, "mage", false, "add a magefile")
 	return r.scaffoldCommand(command, o, func(_ *cobra.Command, args []string) (*scaffold.Report, error) { return scaffold.New(args[0], *o) })
 }

@@ -68,7 +68,7 @@ func (p *project) packageFiles(ctx context.Context, v variant, read []string) (c
 
 // handWrittenStub returns the path of the user's own stub for a module, or "".
 func (p *project) handWrittenStub(m *config.Module) string {
-	stub := filepath.Join(plan.SourceRoot(p.Root, m), strings.ReplaceAll(m.Name, ".", "/")+".pyi")
+	stub := filepath.Join(plan.SourceRoot(p.Root, m), m.ImportPath()+".pyi")
 	if !cache.StatOf(p.path(stub)).Exists() || build.IsOurs(p.path(stub)) || p.excludes(stub) {
 		return ""
 	}
@@ -87,28 +87,24 @@ func (p *project) placeModules(files contents, v variant, report *build.Report) 
 		if built.Path == "" {
 			continue // it is optional, and failed
 		}
-		selected, err := p.Select([]string{built.Name})
-		if err != nil {
-			return nil, err
-		}
-		m, stub := selected[0], built.Stub
+		m, stub := p.Modules[slices.IndexFunc(p.Modules, func(m *config.Module) bool { return m.Name == built.Name })], built.Stub
 		if own := p.handWrittenStub(m); own != "" {
 			if stub, err = archive.Resolve(p.Root, own, diag.Pos{}); err != nil {
 				return nil, err
 			}
 		}
-		stem := strings.ReplaceAll(m.Name, ".", "/")
+		stem := m.ImportPath()
 		if files.has(stem + "/__init__.py") {
 			return nil, diag.Usagef(m.Places.Of("name"), "`import %s` would load the package of that name, not this module", m.Name).
 				Hintf(`put the module inside the package, as in name = "%s._core"`, m.Name)
 		}
 		// Type checkers read the stubs of installed packages only, so a lone module becomes one.
-		if stub != "" && stem == m.Name {
+		if stub != "" && stem == m.Name && !files.has(stem+".py") {
 			stem += "/__init__"
 		}
 		if stub != "" {
 			files.copy(stem+".pyi", stub)
-			if marker := typedMarker(files, stem); !files.has(marker) {
+			if marker := typedMarker(files, stem); path.Dir(marker) != "." && !files.has(marker) {
 				files.write(marker, "")
 			}
 		}

@@ -23,6 +23,7 @@ import (
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
 	"extbuild/internal/plan"
+	"extbuild/internal/typed"
 )
 
 // Options are what the user asked for. Out is the folder for the archives.
@@ -72,6 +73,20 @@ func open(ctx context.Context, o Options) (*project, error) {
 	}
 	p.meta, err = metadata.Load(ctx, p.Root, p.Package)
 	return p, err
+}
+
+// BuildRequirements returns what a frontend must install beside those of [build-system].
+func BuildRequirements(ctx context.Context, o Options) ([]string, error) {
+	p, err := open(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	generators := typed.Requirements(p.Modules)
+	if len(generators) == 0 {
+		return nil, nil
+	}
+	// Generators read the types and the .pxd files of what the code imports.
+	return append(generators, p.meta.Dependencies...), nil
 }
 
 func (o Options) fromUser(path string) string {

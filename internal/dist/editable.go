@@ -15,6 +15,7 @@ import (
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
 	"extbuild/internal/plan"
+	"extbuild/internal/typed"
 	"extbuild/python"
 )
 
@@ -88,7 +89,7 @@ func (w *wheel) linkStubs() (dir string, err error) {
 	dir = w.path(filepath.Join(workDir, "stubs"))
 	err = os.RemoveAll(dir)
 	for _, m := range w.Modules {
-		top, _, dotted := strings.Cut(m.Name, ".")
+		top, _, dotted := strings.Cut(m.ImportPath(), "/")
 		stubs, source := filepath.Join(dir, top+"-stubs"), w.path(filepath.Join(plan.SourceRoot(w.Root, m), top))
 		switch {
 		case cache.StatOf(stubs).Exists() || cache.StatOf(filepath.Join(source, "py.typed")).Exists():
@@ -104,6 +105,9 @@ func (w *wheel) linkStubs() (dir string, err error) {
 
 func (w *wheel) starter() (string, error) {
 	variables, defaults := slices.Clone(rememberedVariables), map[string]string{}
+	if len(typed.Requirements(w.Modules)) > 0 {
+		defaults["EXTBUILD_INSTALL_REQUIRES"] = "1" // the frontend deletes the generators that it installed
+	}
 	for _, m := range slices.Concat(w.Modules, w.Libraries) {
 		for _, when := range m.When {
 			name, _, _ := when.EnvTest()

@@ -136,6 +136,9 @@ func (p *project) namedFiles() (files, includeDirs []string) {
 		if stub := p.handWrittenStub(m); stub != "" {
 			files = append(files, stub)
 		}
+		if m.Typed != nil && m.Typed.Source != "" {
+			files = append(files, m.Typed.Source)
+		}
 	}
 	return files, slices.DeleteFunc(includeDirs, filepath.IsAbs)
 }

@@ -12,6 +12,7 @@ import (
 	"extbuild/internal/archive"
 	"extbuild/internal/build"
 	"extbuild/internal/cache"
+	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
 	"extbuild/internal/plan"
@@ -36,10 +37,16 @@ func (p *project) packages() ([]string, error) {
 		found = p.defaultPackages()
 	}
 	for _, m := range p.Modules {
-		if top, _, dotted := strings.Cut(m.Name, "."); dotted {
-			if dir := filepath.Join(plan.SourceRoot(p.Root, m), top); cache.StatOf(p.path(dir)).IsDir && !slices.Contains(found, dir) {
-				found = append(found, dir)
-			}
+		// The source of compiled Python stays beside its binary, for tracebacks and type checkers.
+		top, _, nested := strings.Cut(m.ImportPath(), "/")
+		path := filepath.Join(plan.SourceRoot(p.Root, m), top)
+		if !nested && m.Typed != nil && config.IsPython(m.Typed.Source) {
+			path = m.Typed.Source
+		} else if !nested || !cache.StatOf(p.path(path)).IsDir {
+			continue
+		}
+		if !slices.Contains(found, path) {
+			found = append(found, path)
 		}
 	}
 	return found, nil

@@ -46,7 +46,7 @@ def import_or_load(name: str, file: str, wheel: str, dependencies: list[str], op
 
         ctypes.CDLL(file, os.RTLD_NOW)
         return missing
-    origin = sys.modules[name].__file__
+    origin = getattr(sys.modules[name].__spec__, "origin", None)
     if origin is None or not os.path.samefile(origin, file):
         raise ImportError(f"importing {name} loaded {origin}, not the wheel's binary")
     return []

@@ -24,6 +24,7 @@ type Metadata struct {
 	Inputs       []string // every file that it was read from
 	EntryPoints  string   // the text of entry_points.txt
 	Requires     []string // the names of the projects that it needs, without any extra
+	Dependencies []string // the same, as whole requirements
 	Optional     []string // the names of those that its extras need
 	// BuildRequires is what building needs beside extbuild.
 	BuildRequires []Requirement
@@ -246,7 +247,7 @@ func (l *loader) require(texts []string, extra string, key ...string) error {
 		if extra != "" {
 			r, l.Optional = r.forExtra(extra), append(l.Optional, r.Name)
 		} else {
-			l.Requires = append(l.Requires, r.Name)
+			l.Requires, l.Dependencies = append(l.Requires, r.Name), append(l.Dependencies, r.String())
 		}
 		l.add("Requires-Dist", r.String())
 	}

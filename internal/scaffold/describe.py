@@ -1,9 +1,10 @@
 """Run the setup.py of the current folder as far as its call of setup(), and describe the project.
 
-Nothing is built. The last line of standard output is JSON, whose tables have the keys of
+No extension is built. The last line of standard output is JSON, whose tables have the keys of
 extbuild.toml and of pyproject.toml, and whose notes say what has no counterpart there.
 """
 
+import copy
 import glob
 import json
 import os
@@ -14,6 +15,8 @@ import sysconfig
 import tempfile
 from email.utils import getaddresses
 from importlib import import_module
+from importlib.util import find_spec
+from itertools import filterfalse, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,7 @@ Table = dict[str, Any]
 
 C_SUFFIXES = (".c", ".S")
 CXX_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".C")
+CYTHON_SUFFIXES = (".pyx", ".py")
 OLDEST_STABLE_MINOR = 10
 
 setuptools: Any = import_module("setuptools")
@@ -31,6 +35,33 @@ class Called(BaseException):
     """Carries the arguments of setup() past whatever handlers the script has."""
 
 
+def as_list(value: Any) -> list[Any]:
+    return [value] if isinstance(value, (str, os.PathLike, setuptools.Extension)) else list(value or [])
+
+
+def qualified_name(path: Path) -> str:
+    packages = takewhile(lambda folder: any(folder.glob("__init__.p*")), path.resolve().parents)
+    return ".".join(reversed([path.stem, *(folder.name for folder in packages)]))
+
+
+def list_cython_modules(module_list: Any, exclude: Any = None, **options: Any) -> list[Any]:
+    """Stand in for cythonize, which would write C into the project and name that as the sources."""
+    excluded = {local(file) for pattern in as_list(exclude) for file in glob.glob(pattern, recursive=True)}
+    extensions = []
+    for item in as_list(module_list):
+        model = item if hasattr(item, "sources") else setuptools.Extension("*", [os.fspath(item)])
+        model.language = model.language or options.get("language")
+        level = {"language_level": options["language_level"]} if "language_level" in options else {}
+        model.cython_directives = {**level, **(options.get("compiler_directives") or {})}
+        if "*" not in model.name:
+            extensions.append(model)
+            continue
+        for file in sorted(set(map(local, glob.glob(model.sources[0], recursive=True))) - excluded):
+            extensions.append(copy.copy(model))
+            extensions[-1].name, extensions[-1].sources = qualified_name(Path(file)), [file, *model.sources[1:]]
+    return extensions
+
+
 def setup_arguments() -> Table:
     def capture(**arguments: Any) -> None:
         raise Called(arguments)
@@ -39,6 +70,9 @@ def setup_arguments() -> Table:
         return {}
     core: Any = import_module("distutils.core")
     setuptools.setup = core.setup = capture
+    if find_spec("Cython"):
+        cython: Any = import_module("Cython.Build")
+        cython.cythonize = list_cython_modules
     sys.argv = ["setup.py", "build_ext"]
     sys.path[0] = os.getcwd()
     try:
@@ -46,6 +80,29 @@ def setup_arguments() -> Table:
     except Called as call:
         return dict(call.args[0])
     raise SystemExit("setup.py never called setup()")
+
+
+def let_command_adjust(dist: Any) -> None:
+    """A project's own build_ext often adds flags and folders. Run it only as far as each compile."""
+    if "build_ext" not in dist.cmdclass or not dist.ext_modules:
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        command = dist.get_command_obj("build_ext")
+        command.build_lib = command.build_temp = scratch
+        command.build_extension = lambda extension: None
+        try:
+            command.ensure_finalized()
+            import_module("distutils.command.build_ext").build_ext.run(command)
+        except Exception as error:
+            notes.append(f"the project's build_ext failed, so flags that it adds are missing: {error}")
+            return
+    pythons_own = re.compile(r"/include/python3[^/]*$|^" + re.escape(os.path.join(sys.exec_prefix, "include")) + "$")
+    for extension in dist.ext_modules:
+        extension.include_dirs = [
+            *extension.include_dirs,
+            *filterfalse(pythons_own.search, command.compiler.include_dirs),
+        ]
+        extension.define_macros = [*extension.define_macros, *(m for m in command.compiler.macros if len(m) == 2)]
 
 
 def local(path: Any) -> str:
@@ -61,10 +118,10 @@ def include_keys(folders: list[Any]) -> Table:
             keys["python-includes"].append(package[1])
         elif folder != sysconfig.get_path("include"):
             keys["include-dirs"].append(local(folder))
-    return keys
+    return {key: list(dict.fromkeys(values)) for key, values in keys.items()}
 
 
-def compile_keys(sources: list[Any], macros: list[Any], flags: list[str]) -> Table:
+def compile_keys(sources: list[Any], macros: list[Any], flags: list[str], language: str | None = None) -> Table:
     paths = [local(source) for source in sources]
     keys: Table = {
         "sources": paths,
@@ -73,6 +130,8 @@ def compile_keys(sources: list[Any], macros: list[Any], flags: list[str]) -> Tab
     }
     # setuptools passes on Python's own flags, under which signed overflow wraps.
     flags = ["-fwrapv", *flags, *(f"-U{m[0]}" for m in macros if len(m) == 1)]
+    if any(path.endswith(CYTHON_SUFFIXES) for path in paths):
+        paths = [*paths, "generated.cpp" if language == "c++" else "generated.c"]
     if any(path.endswith(C_SUFFIXES) for path in paths):
         keys["cflags"] = [flag for flag in flags if not re.match(r"-std=\w+\+\+", flag)]
     if any(path.endswith(CXX_SUFFIXES) for path in paths):
@@ -99,15 +158,26 @@ def visibility(sources: list[Any]) -> list[str]:
     return ["-fvisibility=default"] if any(re.search(plain, text) for text in texts) else []
 
 
+def cython_keys(extension: Any) -> Table:
+    if not any(str(source).endswith(CYTHON_SUFFIXES) for source in extension.sources):
+        return {}
+    directives = [f"-X{name}={value}" for name, value in getattr(extension, "cython_directives", {}).items()]
+    return {"compiler": "cython", "compiler-args": directives + (["--cplus"] if extension.language == "c++" else [])}
+
+
 def module_table(dist: Any, extension: Any) -> Table | None:
     name = ".".join(filter(None, [dist.ext_package, extension.name])).replace("/", ".")
-    if others := [str(s) for s in extension.sources if not str(s).endswith(C_SUFFIXES + CXX_SUFFIXES)]:
-        notes.append(f"module {name} is left out: {others[0]} is neither C nor C++")
+    if others := [
+        str(s) for s in extension.sources if not str(s).endswith(C_SUFFIXES + CXX_SUFFIXES + CYTHON_SUFFIXES)
+    ]:
+        notes.append(f"module {name} is left out: {others[0]} is not C, C++ or Cython")
         return None
     macros = [*extension.define_macros, *((macro,) for macro in extension.undef_macros)]
+    flags = [*visibility(extension.sources), *extension.extra_compile_args]
     table = {
         "name": name,
-        **compile_keys(extension.sources, macros, [*visibility(extension.sources), *extension.extra_compile_args]),
+        **compile_keys(extension.sources, macros, flags, extension.language),
+        **cython_keys(extension),
         **include_keys(extension.include_dirs + (dist.include_dirs or [])),
         "uses": [library for library, _ in dist.libraries or []],
         "library-dirs": list(dict.fromkeys(map(local, extension.library_dirs + extension.runtime_library_dirs))),
@@ -216,7 +286,9 @@ def note_the_rest(arguments: Table, dist: Any) -> None:
             if dist.metadata.version and str(value).strip('"') == str(dist.metadata.version):
                 notes.append(f"{macro} in defines holds today's version: change it with each release")
     if custom := sorted(arguments.get("cmdclass") or {}):
-        notes.append(f"setup.py has its own {', '.join(custom)}: whatever that adds to the build is not carried over")
+        notes.append(
+            f"setup.py has its own {', '.join(custom)}: what that does, beyond setting flags, is not carried over"
+        )
     for key in ("scripts", "data_files", "headers", "cffi_modules", "rust_extensions"):
         if arguments.get(key) or getattr(dist, key, None):
             notes.append(f"{key} is not carried over")
@@ -228,9 +300,11 @@ def note_the_rest(arguments: Table, dist: Any) -> None:
 
 def main() -> Table:
     arguments = setup_arguments()
-    dist = setuptools.Distribution({**arguments, "script_name": "setup.py", "setup_requires": []})
+    commands = dict(arguments.get("cmdclass") or {})  # setuptools adds its own to it
+    dist = setuptools.Distribution({**arguments, "cmdclass": commands, "script_name": "setup.py", "setup_requires": []})
     dist.parse_config_files()
     dist.set_defaults()
+    let_command_adjust(dist)
     modules = [module_table(dist, extension) for extension in dist.ext_modules or []]
     note_the_rest(arguments, dist)
     return {

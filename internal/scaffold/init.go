@@ -83,7 +83,7 @@ func (a *adoption) learn(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	if len(a.Modules) == 0 {
-		return diag.Usagef(diag.Pos{File: "setup.py"}, "this builds no extension from C or C++").WithOutput(strings.Join(a.Notes, "\n")).
+		return diag.Usagef(diag.Pos{File: "setup.py"}, "this builds no extension from C, C++ or Cython").WithOutput(strings.Join(a.Notes, "\n")).
 			Hintf("if an option or an environment variable turns its extensions on, set that; else write %s by hand", config.FileName)
 	}
 	a.Project["name"] = cmp.Or(a.text("name"), name)
@@ -102,6 +102,9 @@ func (a *adoption) findVersion() {
 	}
 	if a.FromGit || a.declared.Has("tool", "setuptools_scm") {
 		a.version = "git"
+		if a.declared.Has("tool", "setuptools_scm", "write_to") || a.declared.Has("tool", "setuptools_scm", "version_file") {
+			a.note("the version file of setuptools-scm is no longer written: commit it, or make it with [[generate]]")
+		}
 		return
 	}
 	want, _ := metadata.NormalVersion(a.text("version"))
@@ -150,7 +153,7 @@ func inOrder(t table, keys string) (entries []entry) {
 }
 
 func (a *adoption) config() []byte {
-	const keys = "name sources bind include-dirs python-includes defines uses libraries library-dirs objects cflags cxxflags ldflags abi3 optional"
+	const keys = "name sources bind compiler compiler-args include-dirs python-includes defines uses libraries library-dirs objects cflags cxxflags ldflags abi3 optional"
 	var s sheet
 	s.table("[package]", entry{"packages", a.Package.Packages}, entry{"include", a.Package.Include}, entry{"exclude", a.Package.Exclude}, entry{"version", a.version})
 	s.exactTable("[package.dynamic]", a.dynamicValues())

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -28,6 +29,7 @@ type Options struct {
 	Language string // for New
 	Mage     bool   // for New
 	Python   string // for Init, to run setup.py
+	Progress io.Writer
 }
 
 // Report says what was written, and what the user still has to see to.
@@ -43,10 +45,15 @@ func (o Options) fromUser(path string) string {
 	return path
 }
 
-// A language is a folder of templates, and what the common ones need to know of it.
-type language struct{ folder, Language, Source, Header string }
+// A language is some folders of templates, and what the common ones need to know of it.
+type language struct{ folders, Description, Source, Header string }
 
-var languages = map[string]language{"c": {"c", "C", "c", "h"}, "c++": {"cpp", "C++", "cpp", "hpp"}}
+var languages = map[string]language{
+	"c":      {"c", "A Python module written in C", "c", "h"},
+	"c++":    {"cpp", "A Python module written in C++", "cpp", "hpp"},
+	"python": {"package python", "A package of compiled, typed Python", "py", ""},
+	"cython": {"package cython", "A Python package written in Cython", "pyx", ""},
+}
 
 // blueprint is what the templates see.
 type blueprint struct {
@@ -105,7 +112,7 @@ func moduleName(project string) (string, error) {
 }
 
 func (b blueprint) render() (map[string][]byte, error) {
-	parts := []string{"common", b.folder}
+	parts := strings.Fields("common " + b.folders)
 	// extbuild's own targets can be imported only where its source is.
 	if b.Mage && b.Checkout != "" {
 		parts = append(parts, "mage-import")

@@ -5,10 +5,11 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"path/filepath"
+	"fmt"
 
 	"extbuild/detect"
 	"extbuild/internal/cache"
+	"extbuild/internal/check"
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/proc"
@@ -48,12 +49,18 @@ func askSetuptools(ctx context.Context, root string, declared *config.Declared, 
 	if err == nil || ctx.Err() != nil {
 		return found, err
 	}
-	private := venv.Spec{Python: python, From: root, Install: append([]string{"--upgrade", "--", "setuptools"}, declared.BuildRequires...)}
-	private.Dir = filepath.Join(store.Dir, "venvs", cache.Key(append(private.Install, python.ID)...).String()[:16])
-	if failure := private.Ensure(ctx); failure != nil {
-		return nil, failure
+	private, failure := venv.Cached(store, python, append([]string{"setuptools>=77"}, declared.BuildRequires...), root)
+	private.Notify = func() { fmt.Fprintln(o.Progress, "install the project's build requirements in extbuild's cache") }
+	if failure == nil {
+		failure = private.Ensure(ctx)
 	}
-	return describe(ctx, root, private.Interpreter())
+	if failure == nil {
+		found, failure = describe(ctx, root, private.Interpreter())
+	}
+	if failure != nil {
+		return nil, fmt.Errorf("%w\nand with its build requirements alone: %w", err, failure)
+	}
+	return found, nil
 }
 
 func describe(ctx context.Context, root, python string) (*description, error) {
@@ -63,7 +70,7 @@ func describe(ctx context.Context, root, python string) (*description, error) {
 	}
 	found, said := &description{}, bytes.TrimSpace(out.Stdout)
 	if err != nil || json.Unmarshal(said[bytes.LastIndexByte(said, '\n')+1:], found) != nil {
-		return nil, diag.Failf(diag.Pos{File: "setup.py"}, "setuptools cannot read this project").WithOutput(string(out.Stderr)).
+		return nil, diag.Failf(diag.Pos{File: "setup.py"}, "setuptools cannot read this project").WithOutput(check.OwnFramesRemoved(string(out.Stderr))).
 			Hintf("pass --python with an environment in which `python setup.py --name` works")
 	}
 	return found, nil

@@ -28,26 +28,33 @@ def _flags(settings: Settings, wanted: tuple[str, ...]) -> list[str]:
     return flags
 
 
-def _run(command: str, folder: str, *flags: str) -> str:
-    """Return the name of what the command wrote in folder."""
-    argv = [find_program(), command, f"--out={folder}", f"--python={sys.executable}", *flags]
-    done = subprocess.run(argv, stdout=subprocess.PIPE, check=False)
+def _output(*arguments: str) -> str:
+    done = subprocess.run([find_program(), *arguments], stdout=subprocess.PIPE, check=False)
     if done.returncode != 0:
         # extbuild has explained itself, and a traceback would only bury that.
         raise SystemExit(done.returncode)
-    return os.path.basename(os.fsdecode(done.stdout).rstrip("\n"))
+    return os.fsdecode(done.stdout).rstrip("\n")
+
+
+def _run(command: str, folder: str, *flags: str) -> str:
+    """Return the name of what the command wrote in folder."""
+    return os.path.basename(_output(command, f"--out={folder}", f"--python={sys.executable}", *flags))
+
+
+def _requirements() -> list[str]:
+    return _output("build-requirements").splitlines()
 
 
 def get_requires_for_build_wheel(config_settings: Settings = None) -> list[str]:
-    return ["ziglang"] if "target" in (config_settings or {}) else []
+    return _requirements() + (["ziglang"] if "target" in (config_settings or {}) else [])
 
 
 def get_requires_for_build_sdist(config_settings: Settings = None) -> list[str]:
-    return []
+    return _requirements()
 
 
 def get_requires_for_build_editable(config_settings: Settings = None) -> list[str]:
-    return []
+    return _requirements()
 
 
 def prepare_metadata_for_build_wheel(metadata_directory: str, config_settings: Settings = None) -> str:

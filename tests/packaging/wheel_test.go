@@ -151,6 +151,15 @@ func TestAbi3GivesOneWheelCheckedOnEveryPython(t *testing.T) {
 	p.tool("abi3audit", "--strict", wheel)
 }
 
+func TestAnAbi3WheelFromNewerHeadersCountsReferencesToNone(t *testing.T) {
+	t.Parallel()
+	p := geo(t, "")
+	p.add("extbuild.toml", `abi3 = "3.10"`)
+	p.replace("native/core.c", "long n =", "if (side == Py_None) Py_RETURN_NONE;\nlong n =")
+	p.Run("python", "-m", "zipfile", "-e", p.wheel("--python", "3.12"), "unpacked")
+	p.in("unpacked").Run(testenv.Python(t, "3.10").Path, "-c", "import geo\nfor _ in range(100_000): geo.area(None)")
+}
+
 func TestAbi3IsRefusedToABinaryThatLeavesTheStableABI(t *testing.T) {
 	t.Parallel()
 	p := geo(t, "")
@@ -211,4 +220,28 @@ func TestAFailedWriteLeavesNoPartOfAnArchive(t *testing.T) {
 			t.Errorf("%s: exit status %d, and it left %q", command, result.Status, left)
 		}
 	}
+}
+
+func TestCompiledPythonIsPackedWithItsSourcesAndItsSharedLibrary(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+-- pyproject.toml --
+[project]
+name = "other-name"
+version = "1"
+
+[[tool.extbuild.module]]
+name = "pkg"
+sources = ["pkg/*.py"]
+-- pkg/__init__.py --
+from .a import twice as twice
+-- pkg/a.py --
+def twice(n: int) -> int:
+    return 2 * n
+`).with("VIRTUAL_ENV=" + filepath.Join(testenv.DevPython(t), "../.."))
+	wheel := p.wheel()
+	v := p.venv().unpack(wheel)
+	v.prints("import pkg; print(pkg.twice(2), type(pkg.twice).__name__, pkg.__file__[-3:])", "4 builtin_function_or_method .so")
+	v.only("lib/*/site-packages/pkg/a.py")
+	p.expectNames(p.sdist(), "PKG-INFO", "pyproject.toml", "pkg/__init__.py", "pkg/a.py")
 }
