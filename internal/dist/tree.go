@@ -1,6 +1,7 @@
 package dist
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -238,23 +239,27 @@ func (p *project) ignoredByGit(ctx context.Context, paths []string) map[string]b
 	if len(paths) == 0 || cache.StatOf(p.path(metadata.PkgInfo)).Exists() {
 		return nil
 	}
-	// Git refuses a path that goes through a link, so it is asked where each file really is.
+	out, err := proc.Run(ctx, proc.Command{Args: strings.Fields("git ls-files -z --others --ignored --exclude-standard --directory"), Dir: p.Root})
+	if err != nil && cache.StatOf(p.path(".git")).Exists() {
+		p.say("warning: git cannot tell what it ignores, so those files are packed too: %v\n%s", err, bytes.TrimSpace(out.Stderr))
+	}
+	listed := map[string]bool{}
+	for path := range strings.SplitSeq(string(out.Stdout), "\x00") {
+		listed[filepath.Clean(path)] = path != ""
+	}
+	if listed[p.File] {
+		return nil
+	}
+	// A link is no way around the rules: what counts is also where a file really is.
 	root, _ := filepath.EvalSymlinks(p.Root)
-	names := map[string][]string{}
-	question := []byte("./" + p.File + "\x00")
+	ignored := map[string]bool{}
 	for _, path := range paths {
 		target, _ := filepath.EvalSymlinks(p.path(path))
 		inside, _ := within(root, target)
-		names[inside], question = append(names[inside], path), append(question, "./"+inside+"\x00"...)
-	}
-	out, _ := proc.Run(ctx, proc.Command{Args: []string{"git", "check-ignore", "--stdin", "-z"}, Dir: p.Root, Stdin: question})
-	ignored := map[string]bool{}
-	for answer := range strings.SplitSeq(string(out.Stdout), "\x00") {
-		if answer = filepath.Clean(answer); answer == p.File {
-			return nil
-		}
-		for _, path := range names[answer] {
-			ignored[path] = true
+		for _, name := range []string{path, inside} {
+			for ; name != "."; name = filepath.Dir(name) {
+				ignored[path] = ignored[path] || listed[name]
+			}
 		}
 	}
 	return ignored

@@ -126,8 +126,8 @@ func armPython(p project) []string {
 		testenv.Missing(p.t, "libc6-arm64-cross")
 	}
 	if _, err := os.Stat(prefix + "/bin/python3"); err != nil {
-		// Unregistered, it is not among the interpreters that other tests find.
-		p.with("MAMBA_REGISTER_ENVS=false").Run(testenv.Need(p.t, "micromamba"), "create", "--quiet", "--yes", "--prefix", prefix,
+		// It is registered in the home folder, where every search for interpreters would meet it.
+		p.with("CONDARC="+os.ExpandEnv("$HOME/.condarc"), "HOME="+p.t.TempDir()).Run(testenv.Need(p.t, "micromamba"), "create", "--quiet", "--yes", "--prefix", prefix,
 			"--platform", "linux-aarch64", "--override-channels", "--channel", "conda-forge", "python=3.12")
 	}
 	return []string{qemu, "-L", systemRoot, prefix + "/bin/python3"}

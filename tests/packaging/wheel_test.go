@@ -109,15 +109,26 @@ func TestNothingPrivateOrBuiltIsPackedUnasked(t *testing.T) {
 		src/geo/__pycache__/x.pyc src/geo/env/pyvenv.cfg src/geo/env/x.py src/geo/old.cpython-39-x86_64-linux-gnu.so src/geo/x.py~ tests/.env`) {
 		p.Write(file, "private")
 	}
+	// Some commands of git give up at a path in a submodule.
+	p.Write("src/geo/borrowed/kept.txt", "")
+	p.in("src/geo/borrowed").commit()
 	p.commit()
 	p.Run("extbuild", "build")
 	suffix := testenv.DefaultPython(t).Suffix
-	p.expectNames(p.wheel(), geoWheelNames(suffix)...)
-	p.expectNames(p.sdist(), geoSdistNames()...)
+	p.expectNames(p.wheel(), geoWheelNames(suffix, "geo/borrowed/kept.txt")...)
+	p.expectNames(p.sdist(), geoSdistNames("src/geo/borrowed/kept.txt")...)
 
-	p.replace("extbuild.toml", "[package]", "[package]\ninclude = ['src/geo/secret.txt', 'notes.*']\nexclude = ['tests']")
+	p.replace("extbuild.toml", "[package]", "[package]\ninclude = ['src/geo/secret.txt', 'notes.*']\nexclude = ['tests', '**/borrowed']")
 	p.expectNames(p.wheel(), geoWheelNames(suffix, "geo/secret.txt")...)
 	p.expectNames(p.sdist(), slices.DeleteFunc(geoSdistNames("src/geo/secret.txt", "notes.txt"), func(name string) bool { return name == "tests/test_geo.py" })...)
+}
+
+func TestAProjectInAnIgnoredFolderIsPackedWhole(t *testing.T) {
+	t.Parallel()
+	outer := newProject(t, "-- .gitignore --\nwork/\n")
+	outer.must(os.CopyFS(outer.Path("work/geo"), os.DirFS(geo(t, "").Dir)))
+	outer.commit()
+	outer.expectNames(outer.in("work/geo").sdist(), geoSdistNames()...)
 }
 
 func TestEachPythonsWheelHoldsOnlyItsOwnBinary(t *testing.T) {
