@@ -126,9 +126,10 @@ func armPython(p project) []string {
 		testenv.Missing(p.t, "libc6-arm64-cross")
 	}
 	if _, err := os.Stat(prefix + "/bin/python3"); err != nil {
-		// It is registered in the home folder, where every search for interpreters would meet it.
-		p.with("CONDARC="+os.ExpandEnv("$HOME/.condarc"), "HOME="+p.t.TempDir()).Run(testenv.Need(p.t, "micromamba"), "create", "--quiet", "--yes", "--prefix", prefix,
+		// Once moved from where it was registered, it is not among the interpreters that extbuild finds.
+		p.Run(testenv.Need(p.t, "micromamba"), "create", "--quiet", "--yes", "--prefix", prefix+".part",
 			"--platform", "linux-aarch64", "--override-channels", "--channel", "conda-forge", "python=3.12")
+		p.must(os.Rename(prefix+".part", prefix))
 	}
 	return []string{qemu, "-L", systemRoot, prefix + "/bin/python3"}
 }
