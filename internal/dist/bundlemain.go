@@ -52,6 +52,26 @@ func (b *bundle) addMain(ctx context.Context, scratch string) error {
 		}
 		b.files.write(name, text.String())
 	}
+	// Compiling even this takes a tenth of a start. A zip has room for one Python's bytecode, which the others pass over.
+	newest, path := b.pythons()[len(labels)-1], filepath.Join(scratch, "__main__.pyc")
+	if err := compileWith(ctx, newest, "compile_main", path, []byte(text.String())); err != nil {
+		return err
+	}
+	return b.addUncompressed("__main__.pyc", path)
+}
+
+func (b *bundle) addUncompressed(name, path string) error {
+	content, err := os.ReadFile(path)
+	b.files.write(name, string(content))
+	return err
+}
+
+func compileWith(ctx context.Context, python *detect.Python, step, output string, input []byte) error {
+	command := tool(python, step, output)
+	command.Stdin = input
+	if out, err := proc.Run(ctx, command); err != nil {
+		return toolFailure(err, out, "Python "+python.Label()+" cannot compile the bundle's importer", "check that it runs, and that there is free space")
+	}
 	return nil
 }
 
@@ -69,17 +89,13 @@ func (b *bundle) addImporter(ctx context.Context, dir string) error {
 		return err
 	}
 	for _, python := range b.pythons() {
-		command := tool(python, "compile_importer", dir)
-		command.Stdin = given
-		if out, err := proc.Run(ctx, command); err != nil {
-			return toolFailure(err, out, "Python "+python.Label()+" cannot compile the bundle's importer", "check that it runs, and that there is free space")
+		if err := compileWith(ctx, python, "compile_importer", dir, given); err != nil {
+			return err
 		}
 	}
 	compiled, err := os.ReadDir(dir)
 	for _, entry := range compiled {
-		bytecode, readErr := os.ReadFile(filepath.Join(dir, entry.Name()))
-		err = errors.Join(err, readErr)
-		b.files.write(".extbuild/"+entry.Name(), string(bytecode))
+		err = errors.Join(err, b.addUncompressed(".extbuild/"+entry.Name(), filepath.Join(dir, entry.Name())))
 	}
 	return err
 }

@@ -19,6 +19,14 @@ def compile_importer(folder: str) -> None:
         marshal.dump(bytecode, file)
 
 
+def compile_main(path: str) -> None:
+    """Write the source on standard input as bytecode that is never checked against it."""
+    source, unchecked_hash = sys.stdin.buffer.read(), (1).to_bytes(4, "little")
+    header = importlib.util.MAGIC_NUMBER + unchecked_hash + importlib.util.source_hash(source)
+    with open(path, "wb") as file:
+        file.write(header + marshal.dumps(compile(source, "__main__.py", "exec")))
+
+
 def write_database(bundle: str, database: str, when: str) -> None:
     """Copy a zip into a new SQLite Archive."""
     import sqlite3
