@@ -193,7 +193,7 @@ func (b *bundle) verify(ctx context.Context, finished, scratch string) error {
 	if b.Main == "" {
 		return nil
 	}
-	return b.verifyMain(ctx, finished, scratch)
+	return b.verifyMain(ctx, finished)
 }
 
 // inFormat returns the path of the bundle as it is delivered.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -100,7 +101,7 @@ func (b *bundle) addImporter(ctx context.Context, dir string) error {
 	return err
 }
 
-func (b *bundle) verifyMain(ctx context.Context, finished, scratch string) error {
+func (b *bundle) verifyMain(ctx context.Context, finished string) error {
 	timeout, err := check.Timeout()
 	if err != nil {
 		return err
@@ -108,7 +109,7 @@ func (b *bundle) verifyMain(ctx context.Context, finished, scratch string) error
 	for _, python := range b.pythons() {
 		command := tool(python, "find_main", finished, b.Main, strings.Join(b.meta.Requires, " "))
 		// With no folder to write to, the importer works in memory and leaves nothing behind.
-		command.Dir, command.Env = scratch, append(b.parts[0].cleanEnvironment(), "EXTBUILD_CACHE="+finished+"/none")
+		command.Env = slices.Concat(command.Env, b.parts[0].cleanEnvironment(), []string{"EXTBUILD_CACHE=" + finished + "/none"})
 		bounded, cancel := context.WithTimeout(ctx, timeout)
 		out, err := proc.Run(bounded, command)
 		cancel()

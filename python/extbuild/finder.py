@@ -43,6 +43,12 @@ class BuildFinder:
             return None
         if path is not None and not any(map(self._watched_folder, path)):
             return None
+        try:
+            return self._find(name, path, target)
+        except ImportError as error:
+            raise error.with_traceback(None)  # noqa: B904 (these frames would only bury the compiler's message)
+
+    def _find(self, name: str, path: "Sequence[str] | None", target: "ModuleType | None") -> "ModuleSpec | None":
         if name in sys.modules and name in self._tables:
             return _spec(name, _current(*self._tables[name]), target)
         for root in self.roots:
@@ -168,8 +174,8 @@ def _spec(name: str, binaries: dict[str, str], target: "ModuleType | None") -> "
 
 
 def _path_hook(entry: str) -> "PathEntryFinder":
-    """Nearly every entry is a folder, for which the stores' code need not be loaded."""
-    if not isinstance(entry, str) or os.path.isdir(entry or "."):
+    """Nearly every entry is a folder, for which the stores' code need not be loaded. That may itself lie in a zip."""
+    if not isinstance(entry, str) or os.path.isdir(entry or ".") or _is_under(entry, os.path.dirname(__file__)):
         raise ImportError("not a store", path=entry)
     from .stores import path_hook
 

@@ -37,7 +37,7 @@ def current(
     """
     environment = {os.fsencode(key): os.fsencode(value) for key, value in (defaults or {}).items()} | os.environb
     settings = [key + b"=" + value for key, value in environment.items() if key not in _RESTLESS]
-    key = _hash(b"\0".join([*map(os.fsencode, (__file__, root, source)), *sorted(settings)]))
+    key = _hash(b"\0".join([*map(os.fsencode, (__file__, root, source, sys.version)), *sorted(settings)]))
     receipt = f"{root}/.extbuild/receipts/{name}-{_hash(os.fsencode(sys.executable + source))}"
     binaries = _vouched_for(receipt, key)
     if binaries is None:
@@ -53,15 +53,22 @@ def build(
     program: "Callable[[], str]", root: str, name: str, arguments: list[str], environment: dict[bytes, bytes]
 ) -> tuple[dict[str, str], str]:
     """Return the binaries, and what extbuild said on the way."""
+    # In a program that embeds Python, such as uWSGI, sys.executable may be that program.
+    python = sys.executable if "python" in os.path.basename(sys.executable) else sys.prefix
     try:
-        argv = [program(), "hook", f"--directory={root}", f"--python={sys.executable}", *arguments, "--", name]
+        argv = [program(), "hook", f"--directory={root}", f"--python={python}", *arguments, "--", name]
         output = without_import_lock(lambda: _run(argv, environment))
     except OSError as error:
         output = str(error).encode()
     said, succeeded, answer = output.rpartition(b"\0extbuild answers\0")
     if not succeeded:
         raise ImportError(f"extbuild cannot build {name}:\n{output.decode(errors='replace').rstrip()}", name=name)
-    return _binaries(answer), said.decode(errors="replace")
+    binaries = _binaries(answer)
+    for path in binaries.values():
+        if "." + os.path.basename(path).partition(".")[2] not in _imp.extension_suffixes():
+            hint = "hint: set sys.executable to the interpreter of this version"
+            raise ImportError(f"extbuild cannot build {name}: {python} is another Python\n{hint}", name=name)
+    return binaries, said.decode(errors="replace")
 
 
 def _hash(text: bytes) -> str:

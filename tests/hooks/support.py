@@ -72,7 +72,7 @@ class Place:
     def zip(self, name, files, method=zipfile.ZIP_DEFLATED):
         with zipfile.ZipFile(self / name, "w", method) as archive:
             for member, content in files.items():
-                archive.writestr(member, content)
+                archive.writestr(member, content, method)
         return self / name
 
     def start(self, *argv, env=None, **options):

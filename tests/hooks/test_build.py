@@ -286,6 +286,12 @@ def test_a_torn_receipt_vouches_for_nothing(place):
         assert "os.posix_spawn" in place.hooked(NO_PROCESS, status=1).stderr
 
 
+def test_a_wrong_interpreter_is_noticed(place):
+    place.write({"fast.c": module_source("fast")})
+    done = place.hooked(f"sys.executable = {python('3.15')!r}; import fast", interpreter=python("3.10"), status=1)
+    assert "is another Python" in done.stderr
+
+
 def test_without_the_program(place):
     place.write({"fast.c": module_source("fast")})
     assert "the extbuild program is neither" in place.refusal("fast", env={"PATH": "/nonexistent"})

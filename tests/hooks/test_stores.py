@@ -288,6 +288,35 @@ def test_a_truncated_archive(place, kind):
         assert refused(place, entry).startswith(f"{file}: this is not a whole")
 
 
+@pytest.mark.parametrize("kind", ["zip", "sqlite"])
+def test_random_damage_gives_the_right_code_or_an_import_error(place, kind):
+    source = b"value = 12345\n" * 20
+    if kind == "zip":
+        place.zip("app.zip", {zipfile.ZipInfo("a.py"): source, zipfile.ZipInfo("folder/b.py"): ""})
+    else:
+        database_of(place, [("a.py", len(source), zlib.compress(source)), ("folder/b.py", 0, b"")])
+    (file,) = place.path.glob("app.*")
+    code = f"""
+    import os, random
+    whole, chance, outcomes = open({file.name!r}, "rb").read(), random.Random(0), set()
+    places = [i for i, byte in enumerate(whole) if byte or i < 400]
+    for i in range(300):
+        damaged = bytearray(whole)
+        for at in chance.sample(places, 2):
+            damaged[at] = chance.choice([0, 255, chance.randrange(256)])
+        sys.path[-1] = f"{{i}}{file.suffix}"
+        with open(sys.path[-1], "wb") as copy:
+            copy.write(damaged)
+        try:
+            outcomes.add(__import__("a").value)
+            del sys.modules["a"]
+        except ImportError:
+            outcomes.add("refused")
+    print(*sorted(outcomes, key=str))
+    """
+    assert place.hooked(code, "", env={"EXTBUILD_CACHE": "/dev/null/cache"}).stdout == "12345 refused"
+
+
 def test_a_truncated_library(place, natives):
     library = natives["pkg.libs/libinner.so.1"]
     place.zip("app.zip", PACKAGE | natives | {"pkg.libs/libinner.so.1": library[: len(library) // 3]})
@@ -391,6 +420,14 @@ def test_a_fetched_archive_needs_no_server_and_shows_no_secret(place):
         file = place.hooked("import pkg", entry).stdout
     assert server.requests == [("/app.pyz?token=hush", "Basic bWU6aHVzaA==")]
     assert file == pinned(server, archive) + "/lib/pkg/__init__.py" == place.hooked("import pkg", entry).stdout
+
+
+def test_an_archive_in_memory_is_fetched_once(place, server):
+    entry = pinned(server, place.zip("app.pyz", {"a.py": "", "b.py": ""}))
+    place.hooked(
+        "import a, importlib; importlib.invalidate_caches(); import b", entry, env={"EXTBUILD_CACHE": "/dev/null"}
+    )
+    assert len(server.requests) == 1
 
 
 def test_https_and_a_database_at_an_address(place):

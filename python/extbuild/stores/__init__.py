@@ -33,6 +33,8 @@ _BYTECODE_FOLDER = f"bytecode-{sys.implementation.cache_tag}-{external.MAGIC_NUM
 
 # The stores in use, by the text with which their members' paths start.
 _stores: dict[str, Store] = {}
+# The same, by where they came from: importlib.invalidate_caches drops the finder of an address.
+_by_location: dict[str, Store] = {}
 
 
 def path_hook(entry: str) -> "StoreFinder":
@@ -89,13 +91,14 @@ class StoreFinder:
         if self._fault:
             raise StoreError(self._fault)
         if self._store is None:
+            known = _by_location.get(self._location)
             try:
-                self._store = open_store(self._location)
+                self._store = known if known and not known.is_replaced() else open_store(self._location)
             except StoreError as error:
                 self._fault = str(error)
                 raise
             if self._store is not None:
-                _stores[self._store.root] = self._store
+                _stores[self._store.root] = _by_location[self._location] = self._store
                 _show_source_in_tracebacks()
         return self._store
 
@@ -216,7 +219,11 @@ def distributions(name: str | None, path: list[str]) -> "Iterator[Distribution]"
             from .resources import distributions_in
 
             finder = sys.path_importer_cache.get(entry)
-            if store := (finder if isinstance(finder, StoreFinder) else path_hook(entry)).store():
+            try:
+                store = (finder if isinstance(finder, StoreFinder) else path_hook(entry)).store()
+            except StoreError:  # an import reports it, and other projects' metadata is still good
+                continue
+            if store is not None:
                 yield from distributions_in(store, name)
 
 
@@ -226,6 +233,7 @@ def remove_hooks() -> None:
         if isinstance(finder, StoreFinder):
             del sys.path_importer_cache[entry]
     _stores.clear()
+    _by_location.clear()
     if sys.excepthook is _print_exception:
         sys.excepthook = sys.__excepthook__
 

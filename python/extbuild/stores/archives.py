@@ -96,7 +96,7 @@ def _database_rows(file: ArchiveFile) -> Iterator[_Row]:
                 " CASE WHEN sz < 0 THEN CAST(data AS TEXT) END FROM sqlar"
             ):
                 yield name or "", stat.S_IFMT((mode or 0) & 0xFFFF), (size or 0, row), target
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeError) as error:
         raise DamageError(f"this is not a whole SQLite Archive ({error})") from None
 
 

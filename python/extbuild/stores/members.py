@@ -112,5 +112,5 @@ def _from_database(file: ArchiveFile, size: int, row: int) -> "Iterator[bytes]":
             blob.seek(0)
             packed = iter(lambda: blob.read(PIECE), b"")
             yield from _inflated(packed, zlib.MAX_WBITS) if is_packed else packed
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeError) as error:
         raise DamageError(error) from None

@@ -51,7 +51,7 @@ class Folder:
         for name in path.split("/")[1:]:
             folder += "/" + name
             try:
-                status = _made(folder)
+                status = _made(folder + "/")  # the slash lets nothing but a folder pass
             except OSError:
                 return False
             in_cache = len(folder) >= len(root)
@@ -59,7 +59,7 @@ class Folder:
                 if in_cache:
                     raise StoreError(
                         f"{folder}: others can write to this cache folder, so no code is loaded from it\n"
-                        "hint: remove it, or name a folder of your own in $EXTBUILD_CACHE"
+                        "hint: name a folder that only you can write to in $EXTBUILD_CACHE"
                     )
                 return False
         if time.time() - status.st_mtime > _HOUR and os.access(path, os.W_OK):
