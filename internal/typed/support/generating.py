@@ -52,7 +52,7 @@ def find_generator(request: Request, package: str, version_file: str, oldest: tu
     if spec is None or spec.origin is None:
         _missing(f"{package} is not installed")
     path = os.path.join(os.path.dirname(spec.origin), version_file)
-    found = re.search(r'^(?:__version__ = .|Nuitka V)(\d+)\.(\d+)', read_text(path), re.MULTILINE)
+    found = re.search(r"^(?:__version__ = .|Nuitka V)(\d+)\.(\d+)", read_text(path), re.MULTILINE)
     if found and (int(found[1]), int(found[2])) < oldest:
         _missing(f"{package} {found[1]}.{found[2]} is too old")
     return [path, os.path.join(sysconfig.get_path("platlib"), package, version_file)]

@@ -67,8 +67,7 @@ static inline int eb_set_dict_item(PyObject *dict, PyObject *key, PyObject *valu
 /* Without the GIL, another thread could change a list or a table between two of these steps. */
 #ifndef Py_GIL_DISABLED
 
-/* A call saves no floats in registers, so one in a loop keeps all the loop's floats in memory.
-   `for _ in range(n)` boxes its counter, and would make that call on every turn. */
+/* `for _ in range(n)` boxes its counter on every turn, and a call there halves a float loop's speed. */
 static inline PyObject *eb_box(CPyTagged value) {
     static PyObject *small[256];
     if (unlikely(CPyTagged_CheckLong(value)))
@@ -120,6 +119,39 @@ static inline bool eb_set_list_item(PyObject *list, CPyTagged index, PyObject *v
     return true;
 }
 #define CPyList_SetItem eb_set_list_item
+
+/* Code without annotations goes through the generic API, which the interpreter itself avoids
+   for lists and integers. Anything but a short, exact int counts as long here. */
+static inline CPyTagged eb_short(PyObject *value) { return PyLong_CheckExact(value) ? CPyTagged_BorrowFromObject(value) : CPY_INT_TAG; }
+
+static inline PyObject *eb_any_item(PyObject *items, PyObject *key) {
+    CPyTagged index = PyList_CheckExact(items) ? eb_short(key) : CPY_INT_TAG;
+    return eb_within(items, index) ? Py_NewRef(PyList_GET_ITEM(items, index >> 1)) : PyObject_GetItem(items, key);
+}
+#define PyObject_GetItem eb_any_item
+
+static inline int eb_set_any_item(PyObject *items, PyObject *key, PyObject *value) {
+    CPyTagged index = PyList_CheckExact(items) ? eb_short(key) : CPY_INT_TAG;
+    return eb_within(items, index) ? eb_set_list_item(items, index, Py_NewRef(value)) - 1 : PyObject_SetItem(items, key, value);
+}
+#define PyObject_SetItem eb_set_any_item
+
+static inline PyObject *eb_add_any(PyObject *one, PyObject *other) {
+    CPyTagged left = eb_short(one), right = eb_short(other);
+    return CPyTagged_CheckShort(left | right) ? eb_box(CPyTagged_Add(left, right)) : PyNumber_Add(one, other);
+}
+#define PyNumber_Add eb_add_any
+
+static inline PyObject *eb_compare_any(PyObject *one, PyObject *other, int operation) {
+    CPyTagged left = eb_short(one), right = eb_short(other);
+    if (CPyTagged_CheckLong(left | right))
+        return PyObject_RichCompare(one, other, operation);
+    Py_RETURN_RICHCOMPARE((Py_ssize_t)left, (Py_ssize_t)right, operation);
+}
+#define PyObject_RichCompare eb_compare_any
+
+static inline int eb_is_true(PyObject *value) { return value == Py_True ? 1 : value == Py_False ? 0 : PyObject_IsTrue(value); }
+#define PyObject_IsTrue eb_is_true
 
 #endif
 

@@ -32,7 +32,13 @@ def main(request: Request) -> None:
     lookups = watch_lookups()
     from Cython.Compiler import Main
 
-    sys.argv[1:] = ["-3", f"--module-name={name}", f"--output-file={output}", *request.options, os.path.join(".", source)]
+    sys.argv[1:] = [
+        "-3",
+        f"--module-name={name}",
+        f"--output-file={output}",
+        *request.options,
+        os.path.join(".", source),
+    ]
     Main.main(command_line=1)  # type: ignore[no-untyped-call]
 
     for suffix in (".h", "_api.h"):

@@ -20,9 +20,9 @@ from mypy import build, defaults  # noqa: E402
 from mypy.errors import CompileError  # noqa: E402
 from mypy.main import process_options  # noqa: E402
 from mypy.modulefinder import BuildSource  # noqa: E402
+from mypy.nodes import MypyFile  # noqa: E402
 from mypy.options import Options  # noqa: E402
 from mypy.plugin import Plugin, ReportConfigContext  # noqa: E402
-from mypy.nodes import MypyFile  # noqa: E402
 from mypyc.codegen import emitmodule  # noqa: E402
 from mypyc.common import RUNTIME_C_FILES  # noqa: E402
 from mypyc.errors import Errors  # noqa: E402
@@ -62,7 +62,8 @@ def fail(messages: list[str]) -> NoReturn:
 
 def mypy_options(request: Request) -> Options:
     words = [word for word in request.options if word not in (STRIP_ASSERTS, STRICT_DUNDERS)]
-    _, options = process_options([*words, "--command=pass"], mypyc=True)
+    # Any target keeps mypy from looking for those of its config, which an sdist may lack.
+    _, options = process_options([*words, "--module=builtins"], mypyc=True)
     if not options.strict_optional:
         fail(["error: mypyc cannot compile without strict_optional"])
     options.python_version = sys.version_info[:2]
@@ -98,7 +99,11 @@ def translate(request: Request, sources: list[BuildSource], result: build.BuildR
     main_file = next(text for name, text in written if name.endswith(".c"))
     fast_paths = read_text(os.path.join(os.path.dirname(__file__), "mypyc_fast.h"))
     rename = f"#define PyInit_{group.rpartition('.')[2]}__mypyc eb_compiled_init\n"
-    return after_header(with_recursion_inline(main_file), lambda name: files[name] if name in files else runtime_file(name), fast_paths + rename)
+    return after_header(
+        with_recursion_inline(main_file),
+        lambda name: files[name] if name in files else runtime_file(name),
+        fast_paths + rename,
+    )
 
 
 def main(request: Request) -> None:
@@ -118,7 +123,9 @@ def main(request: Request) -> None:
     # The value of another module's Final is copied into the compiled code.
     constants = [path for path in imported if "site-packages" not in path and "Final" in read_text(path)]
     own = [path for _, path in request.modules]
-    write_entry(request, own + constants, "eb_member_init" if request.name in dict(request.modules) else "eb_compiled_init")
+    write_entry(
+        request, own + constants, "eb_member_init" if request.name in dict(request.modules) else "eb_compiled_init"
+    )
     stubs = [path + "i" for path in imported if path.endswith(".py")]
     configs = [*defaults.CONFIG_NAMES, *defaults.SHARED_CONFIG_NAMES, *filter(None, [options.config_file])]
     write_depfile(request, output, INSTALLATION + imported + stubs + configs)

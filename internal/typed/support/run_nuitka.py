@@ -28,7 +28,14 @@ def main(request: Request) -> None:
     program = os.path.dirname(installation[0])
     search = [os.path.dirname(program), os.environ.get("PYTHONPATH", "")]
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, search))
-    options = ["--mode=module", "--quiet", "--nofollow-imports", "--no-pyi-file", "--remove-output", f"--output-dir={folder}"]
+    options = [
+        "--mode=module",
+        "--quiet",
+        "--nofollow-imports",
+        "--no-pyi-file",
+        "--remove-output",
+        f"--output-dir={folder}",
+    ]
     command = [sys.executable, "-m", "nuitka", *options, *request.options, os.path.join(".", source)]
     if subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, check=False).returncode != 0:
         sys.exit(1)

@@ -26,6 +26,8 @@ ints = exact + [sign * (2**bits + step) for sign in (1, -1) for bits in (53, 61,
 indexes = small + [2**40, -(2**40)]
 lists = [[], [5], [5, 2**70, -7]]
 texts = ["", "a", "ab", "abc", "ac", "b", "a\0", "é", "aé", "ā", "\x7f", "😀a", Text("ab"), Text("é")]
+containers = [*lists, (5, 6), {0: 1}, Doubling(), "ab"]
+anything = [*ints, True, False, 1.5, "a", None]
 cases = {
     "multiply": [ints, ints],
     "divide": [exact, exact],
@@ -42,13 +44,17 @@ cases = {
     "starts": [texts, texts],
     "stored": [[{}, Doubling()], ["k", []]],
     "depth": [small],
+    "any_item": [containers, [*indexes, True, 2**70, "k"]],
+    "any_replaced": [containers, [*indexes, True, 2**70, "k"]],
+    "any_sum": [anything, anything],
+    "any_order": [anything, anything],
 }
 
 
 def outcome(function, *args, **keywords):
     try:
         return repr(function(*copy.deepcopy(args), **keywords))
-    except (ArithmeticError, IndexError, TypeError, ValueError) as error:
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         return type(error)
 
 
@@ -64,4 +70,5 @@ held = object()
 before = [sys.getrefcount(each) for each in (held, 255, "c")]
 for _ in range(1000):
     compiled.item([held], 0), compiled.replaced([held], 0), compiled.box(256), compiled.character("abc", 2)
+    compiled.any_item([held], 0), compiled.any_replaced([held], 0), compiled.any_sum(254, 1)
 assert [sys.getrefcount(each) for each in (held, 255, "c")] == before

@@ -67,3 +67,20 @@ def arguments(a: int, b: int = 2, *, c: int = 3) -> tuple[int, int, int]:
 
 def depth(n: int) -> int:
     return 0 if n <= 0 else 1 + depth(n - 1)
+
+
+def any_item(items, key):
+    return items[key]
+
+
+def any_replaced(items, key):
+    items[key] = key
+    return items
+
+
+def any_sum(a, b):
+    return a + b
+
+
+def any_order(a, b):
+    return [a < b, a <= b, a == b, a != b, a >= b, a > b, 1 if a else 0]

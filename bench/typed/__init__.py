@@ -1,0 +1,1 @@
+"""Compiling Python with each generator, and timing the result."""
