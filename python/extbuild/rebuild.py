@@ -164,5 +164,5 @@ class RebuildFinder:
             current(lambda: self.program, self.root, name, defaults=self.defaults)
             # A folder's finder does not see a change within the tick in which it listed the folder.
             for entry, finder in list(sys.path_importer_cache.items()):
-                if entry.startswith(self.root) and hasattr(finder, "invalidate_caches"):
+                if entry.startswith(self.root) and finder is not None and hasattr(finder, "invalidate_caches"):
                     finder.invalidate_caches()

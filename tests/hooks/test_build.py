@@ -195,7 +195,7 @@ def test_reload(place, label):
     del sys.modules["pkg.fast"]
     print(importlib.import_module("pkg.fast").value())
     """
-    assert place.hooked(code, interpreter=python(label)).stdout.split() == "1000 2000 True True 3000 1000".split()
+    assert place.hooked(code, interpreter=python(label)).stdout == "1000 2000\nTrue True\n3000\n1000"
 
 
 def test_reload_of_a_module_that_the_hook_did_not_load(place):

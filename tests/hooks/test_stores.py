@@ -341,7 +341,12 @@ def test_a_member_that_leaves_the_archive(place, name):
 
 @pytest.mark.parametrize(
     ("size", "expected"),
-    [(10**9 + 1, "the limit is 1000000000"), (100, "larger than the 100 bytes"), (10**6, "cut short")],
+    [
+        (10**9 + 1, "the limit is 1000000000"),
+        (0, "larger than the 0 bytes"),
+        (100, "larger than the 100 bytes"),
+        (10**6, "cut short"),
+    ],
 )
 def test_a_member_of_the_wrong_size(place, size, expected):
     source = b"print('ran')" + b" " * 1000

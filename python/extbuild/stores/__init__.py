@@ -17,7 +17,7 @@ from .store import ADDRESS_SCHEMES, DATABASE_SCHEME, Store, StoreError, open_sto
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from importlib.metadata import Distribution
     from types import CodeType, ModuleType, TracebackType
 
@@ -115,7 +115,7 @@ class StoreFinder:
         member = (is_folder and _module_file(store, stem + "/__init__")) or _module_file(store, stem)
         if member is not None:
             loader = StoreLoader(store, member)
-            spec = ModuleSpec(name, loader, origin=loader.path)
+            spec = ModuleSpec(name, loader, origin=loader.path)  # type: ignore[arg-type]
             spec.has_location = True
             if member.startswith(stem + "/"):
                 spec.submodule_search_locations = [f"{store.root}/{stem}"]
@@ -151,14 +151,14 @@ class StoreLoader:
     """Loads one member of a store: source, bytecode or a native module."""
 
     # Sharing importlib's own method keeps this loader's frames out of tracebacks.
-    exec_module = external.SourceFileLoader.exec_module
+    exec_module: "Callable[..., object]" = external.SourceFileLoader.exec_module
 
     def __init__(self, store: Store, member: str) -> None:
         self.store = store
         self.member = member
         self.path = f"{store.root}/{member}"
         if member.endswith(".so"):
-            self.exec_module = _imp.exec_dynamic  # type: ignore[assignment]
+            self.exec_module = _imp.exec_dynamic
 
     def create_module(self, spec: ModuleSpec) -> "ModuleType | None":
         if not self.member.endswith(".so"):
@@ -174,7 +174,7 @@ class StoreLoader:
         if self.member.endswith(".so"):
             return None
         code = self._read_bytecode() if self.member.endswith(".pyc") else self._compile()
-        _imp._fix_co_filename(code, self.path)
+        _imp._fix_co_filename(code, self.path)  # type: ignore[attr-defined]
         return code
 
     def _read_bytecode(self) -> "CodeType":

@@ -91,10 +91,12 @@ def _database_rows(file: ArchiveFile) -> Iterator[_Row]:
             # SQLite reads the missing end of a last page as zeros.
             if file.status.st_size % connection.execute("PRAGMA page_size").fetchone()[0]:
                 raise sqlite3.DatabaseError("it is cut short")
-            for row, name, mode, size, target in connection.execute(
-                "SELECT rowid, CAST(name AS TEXT), CAST(mode AS INT), CAST(sz AS INT),"
+            for row, name, mode, size, packed_size, target in connection.execute(
+                "SELECT rowid, CAST(name AS TEXT), CAST(mode AS INT), CAST(sz AS INT), length(data),"
                 " CASE WHEN sz < 0 THEN CAST(data AS TEXT) END FROM sqlar"
             ):
+                if packed_size and not size:
+                    raise DamageError(f"the member {name!r} is larger than the 0 bytes that it declares")
                 yield name or "", stat.S_IFMT((mode or 0) & 0xFFFF), (size or 0, row), target
     except (sqlite3.Error, UnicodeError) as error:
         raise DamageError(f"this is not a whole SQLite Archive ({error})") from None

@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterator
+    from typing import Any
 
 # A member's place. In a zip: its size, offset, packed size, method and CRC. In a database: its size and row.
 Place = tuple[int, ...]
@@ -102,6 +103,7 @@ def _from_database(file: ArchiveFile, size: int, row: int) -> "Iterator[bytes]":
         return
     try:
         with contextlib.closing(connect(file)) as connection:
+            blob: Any
             if hasattr(connection, "blobopen"):
                 blob = connection.blobopen("sqlar", "data", row, readonly=True)
             else:  # Python 3.10 reads only whole values

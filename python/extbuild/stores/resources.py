@@ -104,4 +104,4 @@ def distributions_in(store: Store, project: str | None) -> "Iterator[Distributio
 
     for name in store.children(""):
         if name.endswith(".dist-info") and (not project or normal(project) == normal(name.partition("-")[0])):
-            yield PathDistribution(Member(store, name))  # type: ignore[arg-type]
+            yield PathDistribution(Member(store, name))
