@@ -46,7 +46,8 @@ class BuildFinder:
         try:
             return self._find(name, path, target)
         except ImportError as error:
-            raise error.with_traceback(None)  # noqa: B904 (these frames would only bury the compiler's message)
+            error.__traceback__ = None  # these frames would only bury the compiler's message
+            raise
 
     def _find(self, name: str, path: "Sequence[str] | None", target: "ModuleType | None") -> "ModuleSpec | None":
         if name in sys.modules and name in self._tables:
