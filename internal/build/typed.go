@@ -102,7 +102,7 @@ func (j *job) runScript(ctx context.Context, run engine.Runner, step typed.Step)
 			version := strings.TrimSuffix(j.Python.Label(), "d")
 			args = append(args, "--site="+filepath.Join(private.Dir, "lib", "python"+version, "site-packages"))
 		}
-		out, err := run(ctx, proc.Command{Args: args, Merged: true, Env: []string{proc.NoRebuild, "PYTHONUTF8=1"}})
+		out, err := run(ctx, proc.Command{Args: args, Merged: true, Env: []string{proc.NoRebuild, "PYTHONUTF8=1", "PYTHONSAFEPATH="}})
 		log := strings.TrimSpace(string(out.Stdout))
 		switch {
 		case !proc.Failed(err):

@@ -80,7 +80,7 @@ def with_recursion_inline(code: str) -> str:
     def mark(function: re.Match[str]) -> str:
         return "inline " + function[0] if function["name"] in function["body"] else function[0]
 
-    return re.sub(r"(?m)^\w[\w ]* \*?(?P<name>CPyDef_\w+\().*\) \{\n(?P<body>(?:[^}].*\n)*)", mark, code)
+    return re.sub(r"(?m)^\w[\w ]* \*?(?P<name>CPyDef_\w+\().*\) \{\n(?P<body>(?:(?!\}).*\n)*)", mark, code)
 
 
 def translate(request: Request, sources: list[BuildSource], result: build.BuildResult) -> str:
