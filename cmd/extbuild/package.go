@@ -10,7 +10,7 @@ import (
 
 // packageCommands are those that start a project and that package it.
 func (r *request) packageCommands() []*cobra.Command {
-	return []*cobra.Command{r.newCommand(), r.initCommand(), r.wheelCommand(), r.sdistCommand(), r.requirementsCommand()}
+	return []*cobra.Command{r.newCommand(), r.initCommand(), r.wheelCommand(), r.sdistCommand(), r.bundleCommand(), r.requirementsCommand()}
 }
 
 // archiveCommand is a command that writes archives, and prints their paths.
