@@ -73,23 +73,22 @@ func HeadersNamedBy(macros []string, text []byte) (names []string) {
 	return names
 }
 
-// maxResponseDepth ends a response file that names itself.
-const maxResponseDepth = 8
-
 // Expand returns a command with the words of each @file after it, for options to be read
 // from. Paths start at dir.
-func Expand(args []string, dir string) []string { return expand(args, dir, maxResponseDepth) }
+func Expand(args []string, dir string) []string { return expand(args, dir, map[string]bool{}) }
 
-func expand(args []string, dir string, depth int) []string {
+// expand reads each file once, since one may name itself.
+func expand(args []string, dir string, read map[string]bool) []string {
 	expanded := make([]string, 0, len(args))
 	for _, arg := range args {
 		expanded = append(expanded, arg)
-		if file, ok := strings.CutPrefix(arg, "@"); ok && depth > 0 {
+		if file, ok := strings.CutPrefix(arg, "@"); ok && !read[file] {
+			read[file] = true
 			text, _ := os.ReadFile(under(dir, file))
 			words, _ := shellquote.Split(strings.ReplaceAll(string(text), "\r", " "))
-			expanded = append(expanded, expand(words, dir, depth-1)...)
+			expanded = append(expanded, expand(words, dir, read)...)
 		} else if passed, ok := strings.CutPrefix(arg, "-Wl,"); ok {
-			expanded = append(expanded, expand(strings.Split(passed, ","), dir, depth)...)
+			expanded = append(expanded, expand(strings.Split(passed, ","), dir, read)...)
 		}
 	}
 	return expanded

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"extbuild/internal/build"
+	"extbuild/internal/config"
 	"extbuild/internal/version"
 )
 
@@ -33,13 +34,13 @@ func newRoot() *cobra.Command {
 	flags.BoolVarP(&r.Verbose, "verbose", "v", false, "show full command lines and paths")
 	flags.BoolVar(&r.json, "json", false, "write the result to standard output as JSON")
 	root.AddCommand(r.buildCommand(), r.generateCommand(), r.checkCommand(), r.detectCommand(), r.cleanCommand())
-	root.AddCommand(r.matrixCommand(), r.makefileCommand(), r.compileCommandsCommand(), r.cacheCommand(), r.hookCommand())
+	root.AddCommand(r.matrixCommand(), r.makefileCommand(), r.compileCommandsCommand(), r.cacheCommand(), schemaCommand(), r.hookCommand())
 	root.AddCommand(r.packageCommands()...)
 	r.addCompletions(root)
 	return root
 }
 
-const pythonHelp = "the interpreter: a path, a venv, a version (3.12, 3.14t) or a constraint (\">=3.11, <3.14\") `X`"
+const pythonHelp = "use the interpreter `X`: a path, a venv, a version (3.12, 3.14t) or a constraint (\">=3.11, <3.14\")"
 
 // moduleCommand is a command that acts on files or configured modules.
 func (r *request) moduleCommand(name, short string, act func(context.Context, build.Options) (*build.Report, error), show func(*build.Report)) *cobra.Command {
@@ -81,6 +82,10 @@ func (r *request) show(result any, asText func()) error {
 		asText()
 		return nil
 	}
+	return printJSON(result)
+}
+
+func printJSON(result any) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
@@ -166,6 +171,15 @@ func (r *request) compileCommandsCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&r.Python, "python", "", pythonHelp)
 	return command
+}
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print a JSON Schema of extbuild.toml, for editors",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return printJSON(config.Schema()) },
+	}
 }
 
 func (r *request) showPaths(verb string, paths []string) error {

@@ -26,7 +26,7 @@ func (r *request) matrixCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&o.Pythons, "python", nil, "an interpreter, or a constraint for several `X`; may be repeated (default: those of [matrix], else all)")
+	flags.StringArrayVar(&o.Pythons, "python", nil, "use the interpreter `X`, or all that a constraint admits; may be repeated (default: those of [matrix], else all)")
 	flags.StringVar(&o.Test, "test", "", "run `CMD` in a shell for each, with {python} standing for it")
 	flags.BoolVar(&o.NoTest, "no-test", false, "only build and check")
 	flags.StringVar(&o.JUnit, "junit", "", "write JUnit XML to `FILE`")

@@ -51,8 +51,14 @@ func (s *session) build(ctx context.Context, files *cache.Files) (*Report, error
 			return report, nil
 		}
 	}
-	defer s.store.TrimIfDue(s.cacheLimit)
+	defer s.trimCache()
 	return s.buildSteadily(ctx, stamp, files)
+}
+
+func (s *session) trimCache() {
+	for _, dir := range []string{s.store.Dir, s.store.Spare} {
+		cache.Store{Dir: dir}.TrimIfDue(s.cacheLimit)
+	}
 }
 
 // stamp keys the build on everything but the content of files.

@@ -164,7 +164,7 @@ func (s *session) buildCells(ctx context.Context, cells []*cell) error {
 		return err
 	}
 	defer unlock()
-	defer s.store.TrimIfDue(s.cacheLimit)
+	defer s.trimCache()
 	owners := map[string]*cell{}
 	for _, c := range cells {
 		if c.Build.Result == passed {

@@ -53,6 +53,14 @@ func (s Store) path(kind string, name Digest) string {
 	return filepath.Join(s.Dir, kind, text[:1], text)
 }
 
+// place is path for writing. Whoever can write to a store can run code in its user's
+// Python, so its folders are private whatever the umask.
+func (s Store) place(kind string, name Digest) string {
+	path := s.path(kind, name)
+	_ = os.MkdirAll(filepath.Dir(path), 0o700) // the write reports the failure
+	return path
+}
+
 // Load decodes the record under key into value, and reports whether there was one.
 func (s Store) Load(key Digest, value any) bool {
 	path := s.path(records, key)
@@ -68,13 +76,13 @@ func (s Store) Load(key Digest, value any) bool {
 // Save records value under key. An unwritable store only costs time.
 func (s Store) Save(key Digest, value any) {
 	if body, err := json.Marshal(value); err == nil {
-		_ = s.anywhere(func(s Store) error { return WriteFile(s.path(records, key), seal(body)) })
+		_ = s.anywhere(func(s Store) error { return WriteFile(s.place(records, key), seal(body)) })
 	}
 }
 
 // Keep copies the file at path, whose content has this digest, into the store.
 func (s Store) Keep(path string, digest Digest) {
-	_ = s.anywhere(func(s Store) error { return CopyFile(path, s.path(blobs, digest), digest) })
+	_ = s.anywhere(func(s Store) error { return CopyFile(path, s.place(blobs, digest), digest) })
 }
 
 // Restore writes the blob with this digest to path.

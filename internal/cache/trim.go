@@ -35,8 +35,8 @@ const (
 func (s Store) Folder(key Digest) string {
 	var path string
 	_ = s.anywhere(func(s Store) error {
-		path = s.path(folders, key)
-		return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), unix.Access(filepath.Dir(path), unix.W_OK))
+		path = s.place(folders, key)
+		return unix.Access(filepath.Dir(path), unix.W_OK)
 	})
 	markUsed(path)
 	return path
@@ -121,7 +121,7 @@ func (s Store) trim(limit int64, spared time.Duration) (err error) {
 // TrimIfDue keeps the store within limit, at the cost of one sweep an hour.
 func (s Store) TrimIfDue(limit int64) {
 	marker := filepath.Join(s.Dir, records, "trimmed")
-	if time.Since(time.Unix(0, StatOf(marker).Modified)) > trimInterval && WriteFile(marker, nil) == nil {
+	if time.Since(time.Unix(0, StatOf(marker).Modified)) > trimInterval && os.WriteFile(marker, []byte("\n"), 0o666) == nil {
 		_ = s.trim(limit, 2*useResolution) // what is left waits for the next sweep
 	}
 }

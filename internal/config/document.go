@@ -26,6 +26,11 @@ func (p keyPath) id() string               { return strings.Join(p, "\x00") }
 
 func parse(text, file string, firstLine int) (*document, error) {
 	doc := &document{file: file, first: firstLine, lines: map[string]int{}}
+	lines, tooDeep := keyLines(text)
+	if tooDeep > 0 {
+		return nil, diag.Usagef(diag.Pos{File: file, Line: firstLine - 1 + tooDeep}, "keys or brackets are nested more than %d deep", maxNesting).
+			Hintf("check that each bracket is closed")
+	}
 	meta, err := toml.Decode(text, &doc.root)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		cause := syntax.Message
@@ -38,7 +43,6 @@ func parse(text, file string, firstLine int) (*document, error) {
 		return nil, diag.Usagef(diag.Pos{File: file}, "%v", err)
 	}
 	// The library lists keys in the order of the text but keeps their lines to itself.
-	lines := keyLines(text)
 	items := map[string]int{}
 	for i, key := range meta.Keys()[:min(len(lines), len(meta.Keys()))] {
 		var path keyPath
@@ -73,15 +77,25 @@ func (d *document) pos(path keyPath) diag.Pos {
 	return diag.Pos{File: d.file, Line: d.first}
 }
 
-// keyLines returns the line of each table header and each "=" in valid TOML.
-func keyLines(text string) []int {
-	var lines []int
-	line, depth, inValue := 1, 0, false
+// maxNesting is far above any real config. The parser's time grows as the square of the depth.
+const maxNesting = 32
+
+// keyLines returns the line of each table header and each "=" in valid TOML, or else the
+// line on which any text passes maxNesting.
+func keyLines(text string) (lines []int, tooDeep int) {
+	line, depth, dots, inValue := 1, 0, 0, false
 	for i := 0; i < len(text); i++ {
+		if depth > maxNesting || dots > maxNesting {
+			return nil, line
+		}
 		switch text[i] {
+		case '.':
+			dots++
+		case ',':
+			dots = 0
 		case '\n':
 			line++
-			inValue = inValue && depth > 0
+			dots, inValue = 0, inValue && depth > 0
 		case '#':
 			for i+1 < len(text) && text[i+1] != '\n' {
 				i++
@@ -98,10 +112,10 @@ func keyLines(text string) []int {
 			}
 			depth++
 		case ']', '}':
-			depth--
+			depth = max(depth-1, 0)
 		}
 	}
-	return lines
+	return lines, 0
 }
 
 // stringEnd returns the offset after the string that starts at start.

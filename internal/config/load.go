@@ -16,6 +16,8 @@ const (
 	PyprojectName = "pyproject.toml"
 )
 
+const maxSize = 1_000_000
+
 // Load reads the config in dir, or in the nearest folder above it that has one.
 func Load(dir string) (*Project, error) {
 	start, err := filepath.Abs(dir)
@@ -66,6 +68,9 @@ func loadFrom(root string) (*Project, error) {
 
 // readDocument returns nil if the file does not exist.
 func readDocument(root, name string) (*document, error) {
+	if info, err := os.Stat(filepath.Join(root, name)); err == nil && (info.Size() > maxSize || !info.Mode().IsRegular()) {
+		return nil, diag.Usagef(diag.Pos{File: name}, "a config must be an ordinary file of at most 1 MB").Hintf("name sources by globs, such as src/**/*.c")
+	}
 	text, err := os.ReadFile(filepath.Join(root, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

@@ -88,3 +88,22 @@ func TestInitIsRecognisedOnlyInCode(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorsInFurtherTables(t *testing.T) {
+	const when, library = module + "[[module.when]]\n", "[[library]]\nname = \"core\"\nsources = [\"a.c\"]\n"
+	expectErrors(t, map[string]string{
+		when + "defines = []":                                 "extbuild.toml:4: this `when` table has no condition",
+		when + "platform = \"linus\"":                         "extbuild.toml:5: platform cannot be \"linus\"",
+		when + "python = \">=3.12.1\"":                        "one binary serves all patch releases",
+		when + "env = \"A B\"":                                "extbuild.toml:5: env cannot be",
+		when + "env = \"A\"\nname = \"n\"":                    "extbuild.toml:6: name has no meaning",
+		module + "[[module.files]]\nsources = [\"src/b.c\"]":  "extbuild.toml:5: sources: this `files` table names none",
+		library + module + "uses = [\"cor\"]":                 "extbuild.toml:7: uses: there is no library named \"cor\"\nhint: did you mean \"core\"?",
+		library + "uses = [\"core\"]\n" + module:              "extbuild.toml:4: uses: there is no library",
+		library + "bind = [\"a.h\"]\n" + module:               "extbuild.toml:4: bind has no meaning in a library",
+		module + "[[generate]]\ncommand = \"true\"":           "extbuild.toml:4: a [[generate]] table needs a command and its outputs",
+		module + "[matrix]\npythons = [\"3.12\", \"latest\"]": "extbuild.toml:5: pythons: ",
+
+		module + "[[generate]]\ncommand = \"true\"\noutputs = [\"../a.c\"]": "extbuild.toml:6: outputs: \"../a.c\" cannot be an output",
+	})
+}
