@@ -232,11 +232,9 @@ func cannotWrite(path string, err error) error {
 // each runs step at once for all jobs that have not failed. A failure stops the others,
 // unless it is that of an optional module.
 func each(ctx context.Context, jobs []*job, step func(*job, context.Context) error) error {
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.failure != nil })
 	return together(ctx, len(jobs), func(ctx context.Context, i int) error {
 		j := jobs[i]
-		if j.failure != nil {
-			return nil
-		}
 		err := step(j, ctx)
 		if excusable(j.Module, err) {
 			j.excuse(err)

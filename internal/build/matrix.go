@@ -210,7 +210,7 @@ func (c *cell) build(ctx context.Context) (err error) {
 	}
 	checked, err := s.checkAll(ctx, c.borrowed)
 	if err == nil {
-		c.Modules = append(own.Modules, checked.Modules...)
+		c.Modules = slices.Concat(own.Modules, checked.Modules)
 	}
 	return err
 }

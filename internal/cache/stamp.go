@@ -44,6 +44,7 @@ func (s Stamp) Current(files *Files) (report []byte, ok bool) {
 	if reread {
 		_ = WriteFile(files.Abs(s.Path), encodeStamp(key, report, sightings)) // only saves reading them again
 	}
+	files.seen = sightings
 	return report, true
 }
 
