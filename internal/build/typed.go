@@ -2,7 +2,6 @@ package build
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,49 +71,51 @@ func (s *session) typedSettings() []string {
 	return nil
 }
 
+// runStep installs a missing generator in a venv of extbuild's, if the user allows that.
 func (j *job) runStep(ctx context.Context, step typed.Step) error {
-	outcome, err := j.engine.Do(ctx, &engine.Action{
-		Title: step.Title, Inputs: step.Inputs, Outputs: step.Outputs, Urgent: true,
-		Key: slices.Concat([]string{engine.Fact("the interpreter", j.Python.ID)}, step.Args, proc.Settings(typed.Variables...)),
-		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
-			log, err := j.runScript(ctx, run, step)
-			if err != nil {
-				return engine.Outcome{}, err
-			}
-			listed, err := os.ReadFile(j.engine.Files.Abs(step.Depfile))
-			return engine.Outcome{Read: typed.ParseDepfile(string(listed)), Log: log}, err
-		},
-	})
-	j.warn(outcome.Log)
-	return err
-}
-
-// runScript returns what the generator printed. If that is missing, and the user allows it,
-// it is installed in a venv of extbuild's.
-func (j *job) runScript(ctx context.Context, run engine.Runner, step typed.Step) (string, error) {
 	private, err := j.generatorVenv()
 	if err != nil {
-		return "", err
+		return err
 	}
 	for {
 		args, installed := append([]string{j.Python.Path}, step.Args...), private.Ready()
 		if installed {
-			version := strings.TrimSuffix(j.Python.Label(), "d")
-			args = append(args, "--site="+filepath.Join(private.Dir, "lib", "python"+version, "site-packages"))
+			args = append(args, "--site="+filepath.Join(private.Dir, "lib", "python"+strings.TrimSuffix(j.Python.Label(), "d"), "site-packages"))
 		}
-		out, err := run(ctx, proc.Command{Args: args, Merged: true, Env: []string{proc.NoRebuild, "PYTHONUTF8=1", "PYTHONSAFEPATH="}})
-		log := strings.TrimSpace(string(out.Stdout))
+		outcome, err := j.engine.Do(ctx, j.stepAction(step, args))
 		switch {
+		case err == nil:
+			j.warn(outcome.Log)
+			return nil
 		case !proc.Failed(err):
-			return log, err
+			return err
 		case !typed.IsMissing(err):
-			return "", typed.Error(j.Config, log)
+			return typed.Error(j.Config, outcome.Log)
 		case installed || !j.session.options.InstallRequires && os.Getenv("EXTBUILD_INSTALL_REQUIRES") != "1":
-			return "", typed.MissingError(j.Module, log)
+			return typed.MissingError(j.Module, outcome.Log)
 		}
 		if err := private.Ensure(ctx); err != nil {
-			return "", err
+			return err
 		}
+	}
+}
+
+// stepAction leaves the generator out of the key: the script lists its version file as read.
+func (j *job) stepAction(step typed.Step, args []string) *engine.Action {
+	return &engine.Action{
+		Title: step.Title, Inputs: step.Inputs, Outputs: step.Outputs, Urgent: true,
+		Key: slices.Concat([]string{engine.Fact("the interpreter", j.Python.ID)}, step.Args, proc.Settings(typed.Variables...)),
+		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
+			out, err := run(ctx, proc.Command{Args: args, Merged: true, Env: []string{proc.NoRebuild, "PYTHONUTF8=1", "PYTHONSAFEPATH="}})
+			outcome := engine.Outcome{Log: strings.TrimSpace(string(out.Stdout))}
+			if err != nil {
+				outcome.Read = typed.Mentioned(outcome.Log)
+				return outcome, err
+			}
+			listed, err := os.ReadFile(j.engine.Files.Abs(step.Depfile))
+			outcome.Read = typed.ParseDepfile(string(listed))
+			return outcome, err
+		},
 	}
 }
 
@@ -124,7 +125,7 @@ func (j *job) generatorVenv() (venv.Spec, error) {
 	python.ID = cache.Key(python.Prefix, python.Version, python.ABI).String()
 	spec, err := venv.Cached(j.session.store, &python, []string{requirement}, j.Root)
 	spec.Notify = func() {
-		j.log.print(fmt.Sprintf("install %s for Python %s in extbuild's cache", requirement, python.Label()))
+		j.log.print(j.log.label + "install " + requirement + " in extbuild's cache")
 	}
 	return spec, err
 }

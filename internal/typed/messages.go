@@ -59,6 +59,14 @@ func Error(m *config.Module, output string) error {
 		Hintf("-v shows the command; check compiler-args")
 }
 
+// Mentioned returns the files that a generator's errors name, for a watch to notice their repair.
+func Mentioned(output string) (paths []string) {
+	for _, match := range regexp.MustCompile(`(?m)^([^\n:]+\.(?:pyi?|pyx|pxd|pxi)):\d+:`).FindAllStringSubmatch(output, -1) {
+		paths = append(paths, match[1])
+	}
+	return paths
+}
+
 // ParseDepfile returns the files that a script read, and those that it would have read had they existed.
 func ParseDepfile(text string) []string {
 	rules, absent, _ := strings.Cut(text, "\n# absent: ")
