@@ -99,7 +99,9 @@ func (v Versions) NamesPatch() bool {
 // and one of each ABI, oldest first, for a constraint or for no choice at all.
 func (f Finder) ChooseAll(ctx context.Context, choice string, required Versions) ([]*Python, error) {
 	if wanted, err := ParseVersions(choice); err == nil && !wanted.plain {
-		all := distinct(f.All(ctx), func(p *Python) string {
+		// A pyenv shim that is still a candidate leads nowhere, and is slow to say so.
+		candidates := slices.DeleteFunc(f.candidates(), func(c candidate) bool { return isPyenvShim(c.path) })
+		all := distinct(f.inspectAll(ctx, candidates), func(p *Python) string {
 			if p.Problem != "" || !wanted.Admits(p) || !required.Admits(p) {
 				return ""
 			}

@@ -12,15 +12,20 @@ import (
 
 func pyenvRoot() string { return cmp.Or(os.Getenv("PYENV_ROOT"), underHome(".pyenv")) }
 
+func isPyenvShim(path string) bool {
+	shims := filepath.Dir(path)
+	return filepath.Base(shims) == "shims" && exists(filepath.Join(filepath.Dir(shims), "versions"))
+}
+
 // behindShim returns the interpreter that a pyenv shim would start. Following pyenv's
 // rules here saves its chain of shell scripts, which takes longer than a whole
 // unchanged build. Where the rules give no answer, the shim is run and says why.
 func (f Finder) behindShim(path string) (string, bool) {
-	shims, program := filepath.Split(path)
-	root := filepath.Dir(filepath.Clean(shims))
-	if filepath.Base(shims) != "shims" || !exists(filepath.Join(root, "versions")) {
+	if !isPyenvShim(path) {
 		return "", false
 	}
+	shims, program := filepath.Split(path)
+	root := filepath.Dir(filepath.Clean(shims))
 	for _, version := range f.pyenvVersions(root) {
 		if version == "system" {
 			return onPathExcept(program, filepath.Clean(shims))

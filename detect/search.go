@@ -16,8 +16,9 @@ type candidate struct{ path, origin string }
 
 // All lists every interpreter that can be found, usable or not, most preferred first:
 // the active environment, ./.venv, PATH, then those that conda, pyenv and uv keep.
-func (f Finder) All(ctx context.Context) []*Python {
-	candidates := f.candidates()
+func (f Finder) All(ctx context.Context) []*Python { return f.inspectAll(ctx, f.candidates()) }
+
+func (f Finder) inspectAll(ctx context.Context, candidates []candidate) []*Python {
 	found := make([]*Python, len(candidates))
 	var group errgroup.Group
 	group.SetLimit(2 * runtime.NumCPU())
