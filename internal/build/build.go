@@ -116,11 +116,14 @@ func (s *session) buildSteadily(ctx context.Context, stamp cache.Stamp, files *c
 			return s.localised(report), nil
 		}
 		if try == maxTries {
-			return nil, diag.Failf(diag.Pos{File: files.Unsteady()}, "this file keeps changing while it is being built").
-				Hintf("build again once whatever writes it has finished")
+			return nil, keepsChanging(files.Unsteady())
 		}
 		files.StartOver()
 	}
+}
+
+func keepsChanging(path string) error {
+	return diag.Failf(diag.Pos{File: path}, "this file keeps changing while it is being built").Hintf("build again once whatever writes it has finished")
 }
 
 // buildOnce returns no report if an input changed under it.

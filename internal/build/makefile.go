@@ -9,10 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"extbuild/internal/cache"
+	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/makefile"
+	"extbuild/internal/plan"
 )
 
 // Makefile writes a Makefile in the project's root, under name or the usual one, and the
@@ -64,11 +67,62 @@ func removeUnused(root string, used map[string][]byte) error {
 	})
 }
 
-func (s *session) glueForMake(context.Context, *cache.Files) (map[string]*makefile.Glue, error) {
-	for _, m := range s.selected {
-		if len(m.Bind) > 0 {
-			return nil, diag.Usagef(m.Places.Of("bind"), "bind: a Makefile cannot hold glue yet")
+// glueForMake builds the modules that bind, since only a link shows what a library declares
+// and lacks. It publishes nothing.
+func (s *session) glueForMake(ctx context.Context, files *cache.Files) (map[string]*makefile.Glue, error) {
+	if !slices.ContainsFunc(s.selected, func(m *config.Module) bool { return len(m.With(m.When).Bind) > 0 }) {
+		return nil, nil
+	}
+	if err := s.targetChosen(ctx); err != nil {
+		return nil, err
+	}
+	unlock, _, err := s.lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := s.runGenerators(ctx, files); err != nil {
+		return nil, err
+	}
+	jobs, err := s.jobs(files)
+	if err != nil {
+		return nil, err
+	}
+	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return len(j.Config.Bind) == 0 })
+	if err := each(ctx, jobs, (*job).make); err != nil {
+		return nil, err
+	}
+	glue := map[string]*makefile.Glue{}
+	for _, j := range jobs {
+		if j.failure != nil {
+			return nil, j.failure // even an optional module needs its glue
+		}
+		if glue[j.Config.Name], err = j.glueForMake(); err != nil {
+			return nil, err
 		}
 	}
-	return nil, nil
+	if path := files.Unsteady(); path != "" {
+		return nil, keepsChanging(path)
+	}
+	return glue, nil
+}
+
+func (j *job) glueForMake() (g *makefile.Glue, err error) {
+	g = &makefile.Glue{Language: config.LanguageOf(j.report.Glue), Stub: j.stub}
+	for _, c := range j.compiles {
+		if file, ok := strings.CutPrefix(c.Source, plan.RuntimeDir+"/"); ok {
+			g.Runtime = append(g.Runtime, file)
+		}
+	}
+	// The system's headers differ between machines, so only those that are bound count.
+	for _, header := range j.headers {
+		named := slices.ContainsFunc(j.Config.Bind, func(bound string) bool {
+			return header == bound || config.OnIncludePath(bound) && strings.HasSuffix(header, "/"+strings.Trim(bound, "<>"))
+		})
+		if (named || !filepath.IsAbs(header)) && !j.engine.Files.IsScratch(filepath.Clean(header)) && j.engine.Files.Exists(header) {
+			g.Headers = append(g.Headers, header)
+		}
+	}
+	g.Text, err = os.ReadFile(j.engine.Files.Abs(j.report.Glue))
+	return g, err
 }

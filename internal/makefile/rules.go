@@ -162,12 +162,12 @@ func (r *renderer) compilesOf(m *plan.Module) []plan.Compile {
 	if g := r.glue[m.Config.Name]; g != nil {
 		glue := m.Glue(g.Language)
 		glue.Source = gluePath(m.Config.Name, g.Language)
-		compiles = append(compiles, glue)
 		for _, file := range g.Runtime {
 			runtime := m.Runtime(file)
 			runtime.Source = inDir(runtime.Source)
 			compiles = append(compiles, runtime)
 		}
+		compiles = append(compiles, glue)
 	}
 	return compiles
 }
