@@ -8,3 +8,13 @@ import "embed"
 //
 //go:embed runtime
 var Runtime embed.FS
+
+// Glue holds the templates of the glue, under glue/.
+//
+//go:embed glue
+var Glue embed.FS
+
+// Stub is the template of a module's .pyi.
+//
+//go:embed stub.pyi.tmpl
+var Stub string

@@ -203,6 +203,9 @@ func (d *debugInfo) describeClass(c *Class, e *entry) {
 	}
 	for _, part := range d.layout(e, 0) {
 		name := d.nameOf(part)
+		if strings.HasPrefix(name, "std::") && !slices.Contains(c.Holds, name) {
+			c.Holds = append(c.Holds, name)
+		}
 		switch {
 		case indirections[part.tag] != "" || strings.HasPrefix(name, "std::basic_string_view<") || strings.HasPrefix(name, "std::span<"):
 			c.HasPointers = true
@@ -226,7 +229,9 @@ func (d *debugInfo) layout(e *entry, depth int) (parts []*entry) {
 		if part == nil || !isField && child.tag != dwarf.TagInheritance {
 			continue
 		}
-		if parts = append(parts, part); depth < maxNesting && !strings.HasPrefix(d.nameOf(part), "std::") && !d.declaresCopy(part) {
+		// What a member with its own copy constructor points to is its own.
+		opaque := strings.HasPrefix(d.nameOf(part), "std::") || isField && d.declaresCopy(part)
+		if parts = append(parts, part); depth < maxNesting && !opaque {
 			parts = append(parts, d.layout(part, depth+1)...)
 		}
 	}

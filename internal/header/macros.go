@@ -66,6 +66,7 @@ func (w *walker) renamingMacros() (candidates []*macro) {
 	for _, f := range w.unit.Functions {
 		file := w.files[f.Pos.File]
 		if written := file.line(f.Pos.Line) + " " + file.line(f.Pos.Line+1); !hasWord(written, f.Name) {
+			f.Renamed = true
 			for t := range tokens(written) {
 				add(w.source.macros[t.text])
 			}

@@ -5,6 +5,7 @@
 package header
 
 import (
+	"slices"
 	"strings"
 
 	"extbuild/internal/diag"
@@ -23,6 +24,25 @@ type Unit struct {
 	Variables []*Variable // macro constants too
 	Aliases   []*Variable // typedef and using
 	Unread    []*Decl     // such as templates
+}
+
+// EachDecl visits what the unit declares outside classes, and its classes.
+func (u *Unit) EachDecl(visit func(*Decl)) {
+	for _, f := range u.Functions {
+		visit(&f.Decl)
+	}
+	for _, c := range u.Classes {
+		visit(&c.Decl)
+	}
+	for _, e := range u.Enums {
+		visit(&e.Decl)
+	}
+	for _, v := range slices.Concat(u.Variables, u.Aliases) {
+		visit(&v.Decl)
+	}
+	for _, d := range u.Unread {
+		visit(d)
+	}
 }
 
 // Decl is what all declarations have.
@@ -58,7 +78,8 @@ type Function struct {
 	Access   string `json:",omitempty"` // "protected" or "private"
 
 	Variadic, Defined, Static, Const, Virtual, Pure, Final, NoExcept,
-	LValueOnly, RValueOnly, Constructor, Explicit, Friend bool `json:",omitempty"`
+	LValueOnly, RValueOnly, Constructor, Explicit, Friend,
+	Renamed, Defaulted bool `json:",omitempty"`
 }
 
 // Param is one parameter.
@@ -89,11 +110,12 @@ type Class struct {
 	Fields    []*Variable `json:",omitempty"` // public ones, static or not
 	Element   *Type       `json:",omitempty"` // what *begin() gives
 	Using     []string    `json:",omitempty"` // members of bases that it brings in; "" for constructors
+	Holds     []string    `json:",omitempty"` // the standard library's types among its members, at any depth
 	Alignment int
 
 	Union, Instance, HiddenFields, HasPointers, DeclaresConstructor,
 	Abstract, Polymorphic, Final, Aggregate, Trivial, Destructible, VirtualDestructor,
-	DefaultConstructible, Copyable, Movable, Assignable bool `json:",omitempty"`
+	DefaultConstructible, Copyable, Movable, Assignable, Hashable bool `json:",omitempty"`
 }
 
 // Enum is an enumeration with a name.

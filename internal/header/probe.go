@@ -116,6 +116,13 @@ func (w *walker) probeClass(c *Class, spelled string, s *scope) {
 		p.name, spelled, alignment, strings.Join(questions, ", "))
 }
 
+// probeHash asks whether std::hash knows the class.
+func (w *walker) probeHash(c *Class, spelled string) {
+	p := w.newProbe(nil)
+	p.atEnd = fmt.Sprintf(`extern "C" const unsigned char %s = __is_constructible(::std::hash<%s>);`, p.name, spelled)
+	p.read = func(info *debugInfo) { c.Hashable = slices.Contains(info.data[p.name], 1) }
+}
+
 func (w *walker) probeElement(c *Class, spelled string) {
 	p := w.newProbe(nil)
 	p.atEnd = shape("", fmt.Sprintf("decltype(*eb_value<%s &>().begin())", spelled), p.name)
@@ -161,7 +168,7 @@ func (w *walker) probeFunction(f *Function, pointer string, syntax functionSynta
 	}
 	for _, param := range f.Params {
 		if d := param.Default; d != nil && s.access == "" && !strings.ContainsAny(d.Text, `"{[`) {
-			w.probeDefault(d, p.at, inScope)
+			w.probeDefault(d, cmp.Or(s.end, p.at), inScope, s.class != nil)
 		}
 	}
 }
@@ -180,11 +187,15 @@ func (w *walker) probeDeduced(f *Function, pointer string) {
 	p.read = func(info *debugInfo) { f.Result = info.shaped(info.variables[p.name+"_shape"]) }
 }
 
-// probeDefault evaluates a default argument where it stands, if it is a constant number.
-func (w *walker) probeDefault(d *Default, at int, inScope string) {
+// probeDefault evaluates a default argument, if it is a constant number. A method's sees
+// the whole class, so it is evaluated at the end of that.
+func (w *walker) probeDefault(d *Default, at int, inScope string, isMember bool) {
 	p := w.newProbe(nil)
 	number := "::eb_number_of(" + d.Text + ", 0)"
 	p.at, p.inline = at, fmt.Sprintf("static constexpr ::eb_number %s = __builtin_constant_p(%[2]s.known) ? %[2]s : ::eb_number();", p.name, number)
+	if isMember {
+		p.inline = "public: " + p.inline
+	}
 	p.atEnd = fmt.Sprintf(`extern "C" const eb_number %[1]s_number = %[2]s%[1]s;`, p.name, inScope)
 	p.read = func(info *debugInfo) {
 		if value := info.data[p.name+"_number"]; len(value) == 3*binary.Size(d.Int) {

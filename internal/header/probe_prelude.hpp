@@ -10,7 +10,7 @@ template <class T> struct eb_parts<T &&> { eb_shape<T> inner; };
 template <class T> struct eb_parts<const T> { eb_shape<T> inner; };
 template <class R, class... A> struct eb_parts<R(A...)> { eb_list<R, A...> inner; };
 template <template <class...> class C, class... A> struct eb_parts<C<A...>> { eb_list<A...> arguments; };
-template <template <class, __SIZE_TYPE__> class C, class T, __SIZE_TYPE__ N> struct eb_parts<C<T, N>> {
+template <template <class, decltype(sizeof 0)> class C, class T, decltype(sizeof 0) N> struct eb_parts<C<T, N>> {
     eb_list<T> arguments;
     char (*extent)[N < 0x7fffffff ? N + 2 : 1];
 };

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"extbuild/internal/cache"
 	"extbuild/internal/config"
@@ -45,6 +46,7 @@ func Read(ctx context.Context, r Request) (unit *Unit, included []string, err er
 	}
 	var parsable string
 	w.clean, parsable = mask(source.bound)
+	w.mentionsHash = sync.OnceValue(func() bool { return strings.Contains(w.clean, "hash<") && hasWord(w.clean, "std") })
 	root, err := parseTree(parsable, unit.Language)
 	if err != nil {
 		return nil, included, err

@@ -26,6 +26,8 @@ type walker struct {
 	finishers []func()          // run once every declaration has been seen
 	statics   map[string]diag.Pos
 	clash     error
+
+	mentionsHash func() bool
 }
 
 // A scope is a namespace or a class.
@@ -38,6 +40,7 @@ type scope struct {
 	access string          // in force at this point; "" is public
 	public map[string]bool // each member's name, and whether it is public
 	bases  []string
+	end    int // of a class: the offset of its closing brace in the code
 	// unnamed classes, which only a typedef names, can have no static members.
 	unnamed bool
 }

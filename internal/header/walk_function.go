@@ -83,7 +83,8 @@ func (w *walker) readQualifiers(f *Function, syntax functionSyntax, specifiers s
 		end, f.Defined = body.start, true
 	}
 	tail := strings.Join(strings.Fields(w.clean[min(syntax.call.end, end):end]), "")
-	f.Pure, f.Defined = strings.HasPrefix(tail, "=0"), f.Defined || strings.HasPrefix(tail, "=default")
+	f.Pure, f.Defaulted = strings.HasPrefix(tail, "=0"), strings.HasPrefix(tail, "=default")
+	f.Defined = f.Defined || f.Defaulted
 	return strings.HasPrefix(tail, "=delete")
 }
 

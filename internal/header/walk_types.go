@@ -55,6 +55,7 @@ func (w *walker) class(class *Class, spelled string, n *node, outer *scope) {
 	w.unit.Classes = append(w.unit.Classes, class)
 	s := &scope{path: slices.Clip(append(slices.Clone(outer.path), class.Name)), depth: outer.depth, outer: outer, class: class, public: map[string]bool{}}
 	s.unnamed = n.get("name") == nil || outer.unnamed
+	s.end = w.source.inCode(n.get("body").end) - 1
 	if n.is("class_specifier") {
 		s.access = "private"
 	}
@@ -64,6 +65,9 @@ func (w *walker) class(class *Class, spelled string, n *node, outer *scope) {
 	w.scopes[class.Name] = s
 	w.probeClass(class, spelled, s)
 	w.items(n.get("body"), s)
+	if w.cxx() && w.mentionsHash() {
+		w.probeHash(class, spelled)
+	}
 	if w.cxx() && s.public["begin"] && s.public["end"] {
 		w.probeElement(class, spelled)
 	}

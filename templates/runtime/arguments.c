@@ -62,13 +62,3 @@ PyObject *const *eb_arrange(PyObject *self, const eb_signature *signature, PyObj
     }
     return sort_arguments(self, signature, args, count, names, sorted);
 }
-
-PyObject *eb_pack(Py_ssize_t count, PyObject **items)
-{
-    PyObject *tuple = PyTuple_New(count);
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (tuple) EB_TUPLE_SET(tuple, i, items[i]);
-        else Py_DECREF(items[i]);
-    }
-    return tuple;
-}

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 __thread eb_direct eb_direct_call;
+int eb_some_callback_failed;
 
 /* Guards the tokens and the homes' lists. Nothing that can wait runs under it. */
 static pthread_mutex_t registry = PTHREAD_MUTEX_INITIALIZER;
@@ -60,7 +61,10 @@ static void hand_over_error(eb_callback *callback)
 
 void eb_leave_python(eb_visit *visit)
 {
-    if (visit->created && PyErr_Occurred()) hand_over_error(visit->callback);
+    if ((visit->entered || visit->was_locked) && PyErr_Occurred()) {
+        __atomic_store_n(&eb_some_callback_failed, 1, __ATOMIC_RELAXED);
+        if (visit->created) hand_over_error(visit->callback);
+    }
     if (visit->owns_callback) eb_release_callback(visit->callback);
     if (visit->created) {
         PyThreadState_Clear(visit->created);
@@ -79,6 +83,14 @@ int eb_enter_python(eb_visit *visit, eb_state *state, eb_callback *callback)
     visit->callback = callback;
     if (!Py_IsInitialized() || !attach(visit, state->interpreter)) return 0;
     return !PyErr_Occurred() && !(callback && __atomic_load_n(&callback->error, __ATOMIC_RELAXED));
+}
+
+int eb_enter_callback(eb_visit *visit, eb_callback *callback)
+{
+    /* The callable may replace the std::function that runs it. */
+    __atomic_add_fetch(&callback->references, 1, __ATOMIC_RELAXED);
+    visit->owns_callback = 1;
+    return eb_enter_python(visit, callback->state, callback);
 }
 
 int eb_enter_by_token(eb_visit *visit, void *token)
@@ -173,6 +185,7 @@ void eb_collect_callback(eb_callback *callback)
 #ifdef Py_GIL_DISABLED
     pthread_mutex_unlock(&registry);
 #endif
+    if (error) __atomic_store_n(&eb_some_callback_failed, 1, __ATOMIC_RELAXED);
     if (error && PyErr_Occurred()) Py_DECREF(error);
     else if (error) restore_error(error);
 }

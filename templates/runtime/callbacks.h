@@ -43,8 +43,13 @@ typedef struct {
     int entered, was_locked, owns_callback;
 } eb_visit;
 
+/* Set for good once a callback has left an exception. Until then no call need look for one. */
+extern int eb_some_callback_failed;
+static inline int eb_callback_failed(void) { return EB_UNLIKELY(__atomic_load_n(&eb_some_callback_failed, __ATOMIC_RELAXED)) && PyErr_Occurred(); }
+
 /* These return whether to go on and call. */
 int eb_enter_python(eb_visit *visit, eb_state *state, eb_callback *callback) EB_NOTHROW;
+int eb_enter_callback(eb_visit *visit, eb_callback *callback) EB_NOTHROW;
 int eb_enter_by_token(eb_visit *visit, void *token) EB_NOTHROW;
 void eb_leave_python(eb_visit *visit) EB_NOTHROW;
 #define EB_VISIT eb_visit eb_stay EB_CLEANUP(eb_leave_python) = {NULL, NULL, 0, 0, 0}

@@ -39,6 +39,16 @@ int eb_blame_item(Py_ssize_t index)
     return -1;
 }
 
+int eb_blame_key(PyObject *key)
+{
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyObject *shown EB_AUTO = PyObject_Repr(key);
+    PyErr_Restore(type, value, traceback);
+    if (shown) eb_prefix("the value for %.60U", shown);
+    return -1;
+}
+
 int eb_expected(const char *wanted, PyObject *given)
 {
     PyObject *name EB_AUTO = given == Py_None ? PyObject_Repr(given) : PyObject_GetAttrString((PyObject *)Py_TYPE(given), "__qualname__");
@@ -71,6 +81,23 @@ PyObject *eb_raise(PyObject *type, const char *message)
     PyObject *text EB_AUTO = PyErr_Occurred() ? NULL : lenient_text(message ? message : "");
     if (text) PyErr_SetObject(type, text);
     return NULL;
+}
+
+PyObject *eb_new_exception(PyObject *type, const char *message)
+{
+    return PyErr_Occurred() ? NULL : PyObject_CallFunction(type, "N", lenient_text(message ? message : ""));
+}
+
+int eb_set_attribute(PyObject *object, const char *name, PyObject *value)
+{
+    PyObject *given EB_AUTO = value;
+    return given ? PyObject_SetAttrString(object, name, given) : -1;
+}
+
+int eb_status(PyObject *result)
+{
+    Py_XDECREF(result);
+    return result ? 0 : -1;
 }
 
 PyObject *eb_raise_native(int kind, const char *message, int error)

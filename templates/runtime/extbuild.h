@@ -116,6 +116,8 @@ PyObject *eb_scope(eb_state *state, int slot);
 PyObject *eb_module_name(eb_state *state, int scope);
 /* Sets an attribute of a module or of a new type, and takes over the reference to value. */
 int eb_add(eb_state *state, int scope, const char *name, PyObject *value);
+/* A text constant that is not UTF-8 becomes bytes, so that the module still imports. */
+PyObject *eb_constant(PyObject *value);
 int eb_add_submodule(eb_state *state, int scope, const char *name, int slot);
 int eb_add_functions(eb_state *state, int scope, PyMethodDef *functions);
 int eb_add_exception(eb_state *state, int scope, const char *name, int slot, const char *doc, PyObject *base);
@@ -146,13 +148,14 @@ typedef struct {
     eb_state *state;
     PyObject *owner; /* what borrowed results depend on, or NULL */
     eb_kept *held;   /* lives until the call returns */
+    int constant;    /* the owner is const, and so are its parts */
 } eb_context;
 
 static inline void eb_close_context(eb_context *context)
 {
     if (EB_UNLIKELY(context->held)) eb_release_kept(context->held);
 }
-#define EB_CONTEXT(state) eb_context eb_here EB_CLEANUP(eb_close_context) = {state, NULL, NULL}, *const cx EB_UNUSED = &eb_here
+#define EB_CONTEXT(state) eb_context eb_here EB_CLEANUP(eb_close_context) = {state, NULL, NULL, 0}, *const cx EB_UNUSED = &eb_here
 int eb_hold(eb_context *cx, PyObject *object);
 
 typedef struct {
@@ -181,8 +184,10 @@ EB_COLD PyObject *eb_failed(PyObject *type, const char *function, int error, PyO
 EB_COLD PyObject *eb_raise(PyObject *type, const char *message);
 EB_COLD PyObject *eb_raise_native(int kind, const char *message, int error);
 
-/* Makes a tuple, and takes over the items, which must be there. */
-PyObject *eb_pack(Py_ssize_t count, PyObject **items);
+EB_COLD PyObject *eb_new_exception(PyObject *type, const char *message);
+/* These take over their last argument, which is NULL after an error. */
+int eb_set_attribute(PyObject *object, const char *name, PyObject *value);
+int eb_status(PyObject *result);
 
 /* A thread that asks for the GIL during shutdown waits for ever, as in Python 3.14.
  * Before that, Python would unwind it through code that cannot be unwound. */

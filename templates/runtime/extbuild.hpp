@@ -27,10 +27,16 @@ EB_COLD EB_UNUSED __attribute__((noinline)) static PyObject *eb_translate_any(Py
     catch (...) { eb_translate_any(eb_self); return failure; }
 #endif
 
+// Objects are deleted as the type that they were made as.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdelete-non-virtual-dtor"
 template <class T> inline T &&eb_move(T &value) noexcept { return static_cast<T &&>(value); }
+template <class T> inline T eb_same(T value) { return static_cast<T &&>(value); }
+template <class T> inline T eb_zero() { return T(); }
 template <class T> inline void eb_delete(void *object) { delete static_cast<T *>(object); }
 template <class T> inline void eb_delete_array(void *items) { delete[] static_cast<T *>(items); }
 template <class T> inline void eb_destroy(void *object) { static_cast<T *>(object)->~T(); }
+#pragma GCC diagnostic pop
 
 // Moves a value to the heap, where it stays until *capsule is dropped. Null if that failed.
 template <class T> inline T *eb_persist(T &value, PyObject **capsule)
@@ -65,8 +71,17 @@ template <class String> inline PyObject *eb_make_std_string(const String &value,
 
 // Reading a list in place is safe while no Python code runs, and no other thread.
 #if defined(Py_LIMITED_API) || defined(Py_GIL_DISABLED)
+constexpr bool eb_reads_in_place = false;
+template <class String> inline bool eb_quick_std_string(PyObject *, String *) { return false; }
 template <class Vector, class Quick> inline bool eb_quick_vector(PyObject *, Vector *, Quick) { return false; }
 #else
+constexpr bool eb_reads_in_place = true;
+
+template <class String> inline bool eb_quick_std_string(PyObject *object, String *value)
+{
+    return PyUnicode_CheckExact(object) && PyUnicode_IS_COMPACT_ASCII(object) && !eb_load_std_string(object, value);
+}
+
 template <class Vector, class Quick> inline __attribute__((always_inline)) bool eb_quick_vector(PyObject *object, Vector *vector, Quick quick)
 {
     if (!PyList_CheckExact(object) && !PyTuple_CheckExact(object)) return false;

@@ -2,6 +2,7 @@
 
 struct eb_callback_hooks eb_callback_hooks;
 __thread int eb_no_throw;
+long (*eb_count_owners)(void *holder);
 
 int eb_is_instance(PyObject *object)
 {
@@ -37,6 +38,13 @@ void *eb_find_object(PyObject *instance, const eb_class *cls, int writes)
     }
     if (!object) eb_expected(cls->name, instance);
     return object;
+}
+
+int eb_is_object_of(PyObject *instance, const eb_class *cls, const void *object)
+{
+    eb_link *link = eb_link_of(instance);
+    void *own = link ? link->object : EB_INLINE_OBJECT(instance);
+    return own && eb_class_of(instance) && eb_as_base(own, eb_class_of(instance), cls) == object;
 }
 
 static PyObject *allocate(PyObject *type) { return PyType_GenericAlloc((PyTypeObject *)type, 0); }
@@ -111,10 +119,7 @@ PyObject *eb_wrap(eb_context *cx, eb_class *cls, const void *pointer, unsigned f
     void *object = (void *)pointer;
     PyObject *instance = object ? NULL : Py_None;
     if (object && cls->locate) cls = cls->locate(&object, &instance);
-    if (!instance && flags & EB_BORROWED && cx->owner && cx->owner != Py_None && eb_class_of(cx->owner)) { /* return *this */
-        eb_link *lender = eb_link_of(cx->owner);
-        if (eb_as_base(lender ? lender->object : EB_INLINE_OBJECT(cx->owner), eb_class_of(cx->owner), cls) == object) instance = cx->owner;
-    }
+    if (!instance && flags & EB_BORROWED && cx->owner && cx->owner != Py_None && eb_is_object_of(cx->owner, cls, object)) instance = cx->owner; /* return *this */
     if (instance) {
         Py_INCREF(instance);
         if (instance != Py_None && flags & EB_UNIQUE && !eb_link_of(instance)->release) {
@@ -127,7 +132,7 @@ PyObject *eb_wrap(eb_context *cx, eb_class *cls, const void *pointer, unsigned f
     } else if ((instance = allocate(cx->state->slots[cls->slot]))) {
         eb_link *link = attach_link(instance, cls, 0);
         if (link) {
-            fill(link, object, flags, (void *)holder, release);
+            fill(link, object, flags | (cx->constant ? EB_CONST : 0), (void *)holder, release);
             return flags & EB_BORROWED ? eb_as_view(cx, instance) : instance;
         }
         Py_CLEAR(instance);
@@ -160,6 +165,8 @@ static void close_link(eb_link *link)
     eb_release release = link->release;
     link->object = NULL;
     link->release = NULL;
+    /* Nothing will tell when other owners have done with it, and with what it points to. */
+    if (release && link->kept && link->flags & EB_SHARED && eb_count_owners(link->holder) > 1) link->kept = NULL;
     if (release && link->holder) run_destructor(release, link->holder, link->cls->flags & EB_UNLOCKED || link->callbacks);
     if (link->callbacks) eb_callback_hooks.detach(link);
     eb_kept *kept = link->kept;

@@ -17,6 +17,14 @@ eb_pin eb_pin_of(PyObject *object)
     return (eb_pin){link ? &link->uses : NULL, root ? &root->lent : NULL};
 }
 
+eb_pin eb_lend(PyObject *object)
+{
+    eb_link *link = link_if_any(object);
+    eb_pin pin = eb_pin_of(object);
+    if (link && !link->owner) EB_COUNT(pin.lent = &link->lent, 1);
+    return pin;
+}
+
 int eb_hold_pinned(eb_context *cx, PyObject *object) { return eb_keep_in(&cx->held, object, eb_pin_of(object)); }
 
 int eb_keep(PyObject *keeper, PyObject *object, int pinned)
@@ -36,11 +44,12 @@ int eb_keep(PyObject *keeper, PyObject *object, int pinned)
     return eb_keep_in(&link->kept, object, pinned ? eb_pin_of(object) : (eb_pin){NULL, NULL});
 }
 
-int eb_claim(PyObject *object, int needs_new)
+int eb_claim(PyObject *object, int needs_new, const eb_class *exactly)
 {
     eb_link *link = eb_link_of(object);
     const char *obstacle = NULL;
     if (needs_new && !(link && link->flags & EB_UNIQUE && link->release)) obstacle = "cannot be given away, since Python is not its only owner";
+    else if (exactly && (link->cls != exactly || link->flags & EB_OVERRIDES)) obstacle = "cannot be given away as its base, which has no virtual destructor";
     else if (link->owner) obstacle = "is borrowed, and only its owner can close it";
     else if (!__atomic_exchange_n(&link->object, NULL, __ATOMIC_SEQ_CST)) obstacle = "is closed";
     else if (EB_COUNT(&link->uses, 0) || EB_COUNT(&link->lent, 0)) {
@@ -116,7 +125,7 @@ PyObject *eb_exit(PyObject *self, PyObject *args EB_UNUSED)
 {
     eb_link *link = eb_link_of(self);
     if (link->object && link->release) {
-        if (eb_claim(self, 0)) return NULL;
+        if (eb_claim(self, 0, NULL)) return NULL;
         close_link(link);
     }
     return eb_none();

@@ -69,6 +69,15 @@ int eb_add(eb_state *state, int scope, const char *name, PyObject *value)
     return status;
 }
 
+PyObject *eb_constant(PyObject *value)
+{
+    if (value || !PyErr_ExceptionMatches(PyExc_UnicodeDecodeError)) return value;
+    PyObject *type EB_AUTO, *error EB_AUTO, *traceback EB_AUTO;
+    PyErr_Fetch(&type, &error, &traceback);
+    PyErr_NormalizeException(&type, &error, &traceback);
+    return PyUnicodeDecodeError_GetObject(error);
+}
+
 int eb_add_submodule(eb_state *state, int scope, const char *name, int slot)
 {
     PyObject *outer EB_AUTO = eb_module_name(state, scope);

@@ -11,7 +11,8 @@ enum { /* of a class */
     EB_HEAP = 2,     /* and come from new */
     EB_TRACKED = 4,  /* the collector sees what they keep */
     EB_FINAL = 8,
-    EB_UNLOCKED = 16 /* they are destroyed without the GIL */
+    EB_PLAIN = 16,   /* its fields describe it in full */
+    EB_UNLOCKED = 32 /* they are destroyed without the GIL */
 };
 
 typedef struct eb_class {
@@ -22,7 +23,6 @@ typedef struct eb_class {
     void *(*upcast)(void *object, const struct eb_class *base);
     /* Finds an object's most derived class, or the Python object that it belongs to. */
     struct eb_class *(*locate)(void **object, PyObject **existing);
-    eb_function construct;
     PyObject *(*copy)(eb_context *cx, void *object);
     PyGetSetDef *fields;
     void *spare; /* the memory of the instance that was dropped last */
@@ -80,6 +80,7 @@ static inline eb_link *eb_link_of(PyObject *instance)
 void eb_dealloc(PyObject *self);
 int eb_is_instance(PyObject *object);
 eb_class *eb_class_of(PyObject *instance);
+int eb_is_object_of(PyObject *instance, const eb_class *cls, const void *object);
 int eb_is_const(PyObject *instance);
 void *eb_find_object(PyObject *object, const eb_class *cls, int writes);
 
@@ -117,6 +118,8 @@ EB_INLINE int eb_load_object(PyObject *given, const eb_class *cls, int writes, v
 
 /* These take any object, or NULL. */
 eb_pin eb_pin_of(PyObject *object);
+/* Pins an object for an array that points into it. */
+eb_pin eb_lend(PyObject *object);
 #define EB_PIN(name, object) eb_pin name EB_CLEANUP(eb_unpin) = eb_pin_of(object)
 int eb_hold_pinned(eb_context *cx, PyObject *object);
 /* Keeps an object for as long as the keeper's own, or for ever if there is no keeper. */
@@ -167,8 +170,9 @@ PyObject *eb_wrap(eb_context *cx, eb_class *cls, const void *object, unsigned fl
 /* Ties a new value that points into the context's owner to that. */
 PyObject *eb_as_view(eb_context *cx, PyObject *made);
 
-/* Checks that an object can be closed or given away, and reserves it for that. */
-int eb_claim(PyObject *object, int needs_new);
+/* Checks that an object can be closed or given away, and reserves it for that. A class
+ * without a virtual destructor can only be deleted as exactly what it is. */
+int eb_claim(PyObject *object, int needs_new, const eb_class *exactly);
 static inline void eb_unclaim(PyObject **claimed)
 {
     if (*claimed) eb_link_of(*claimed)->object = eb_link_of(*claimed)->address;
@@ -185,7 +189,7 @@ typedef struct {
     int scope, base_count;
     const int *bases; /* slots */
     PyType_Slot *slots;
-    vectorcallfunc vectorcall;
+    PyObject *(*construct)(PyObject *type, PyObject *const *args, size_t count, PyObject *names);
 } eb_type;
 int eb_add_class(eb_state *state, const eb_type *type);
 PyObject *eb_call_with_tuple(eb_function function, PyObject *self, PyObject *args, PyObject *keywords);
@@ -207,6 +211,8 @@ extern struct eb_callback_hooks {
     int (*traverse)(eb_link *link, visitproc visit, void *arg);
     void (*detach)(eb_link *link);
 } eb_callback_hooks;
+/* Set by a module that uses shared_ptr. */
+extern long (*eb_count_owners)(void *holder);
 /* Above zero while a callback on this thread must not throw. */
 extern __thread int eb_no_throw;
 

@@ -60,5 +60,5 @@ int eb_assign_subscript(PyObject *self, PyObject *key, PyObject *value, eb_funct
     }
     PyObject *checked EB_AUTO = check_index(self, key, size);
     PyObject *args[] = {checked, value};
-    return checked && eb_as_truth(function(self, args, 2, NULL)) >= 0 ? 0 : -1;
+    return checked ? eb_status(function(self, args, 2, NULL)) : -1;
 }

@@ -131,6 +131,7 @@ PyObject *eb_items(PyObject *object, Py_ssize_t size);
 /* Returns a tuple of a mapping's keys and values in turn. */
 PyObject *eb_entries(PyObject *object);
 EB_COLD int eb_blame_item(Py_ssize_t index);
+EB_COLD int eb_blame_key(PyObject *key);
 
 /* The rarer kinds, in extras.c. */
 int eb_read_code_point(PyObject *object, unsigned limit, unsigned *value);

@@ -45,7 +45,7 @@ int eb_add_class(eb_state *state, const eb_type *type)
     PyType_Slot slots[96] = {{Py_tp_dealloc, eb_dealloc}}, *end = slots + 1;
     unsigned flags = Py_TPFLAGS_IMMUTABLETYPE | (cls->flags & EB_FINAL ? 0 : Py_TPFLAGS_BASETYPE);
     for (PyType_Slot *slot = type->slots; slot->slot; slot++) *end++ = *slot;
-    if (cls->construct) {
+    if (type->construct) {
         *end++ = (PyType_Slot){Py_tp_new, PyType_GenericNew};
     } else {
         flags |= Py_TPFLAGS_DISALLOW_INSTANTIATION;
@@ -65,7 +65,7 @@ int eb_add_class(eb_state *state, const eb_type *type)
     PyObject *made = state->slots[cls->slot] = spec.name ? PyType_FromModuleAndSpec(state->module, &spec, bases) : NULL;
     if (!made) return -1;
 #ifndef Py_LIMITED_API
-    ((PyTypeObject *)made)->tp_vectorcall = type->vectorcall;
+    ((PyTypeObject *)made)->tp_vectorcall = type->construct;
     if (dot) {
         PyObject *qualified = PyUnicode_FromString(cls->name);
         if (!qualified) return -1;
@@ -111,12 +111,10 @@ PyObject *eb_copy(PyObject *self, PyObject *memo)
     return copy;
 }
 
-/* The fields of a plain struct are at the start of its table, and have a closure. */
 static PyObject *field_values(PyObject *self, int labelled)
 {
-    eb_class *cls = eb_class_of(self);
     PyObject *values EB_AUTO = PyList_New(0);
-    for (PyGetSetDef *field = cls ? cls->fields : NULL; values && field && field->closure; field++) {
+    for (PyGetSetDef *field = eb_class_of(self)->fields; values && field && field->name; field++) {
         PyObject *value EB_AUTO = field->get(self, NULL);
         PyObject *listed EB_AUTO = value && PyMemoryView_Check(value) ? PyObject_CallMethod(value, "tolist", NULL) : Py_XNewRef(value);
         PyObject *item EB_AUTO = listed && labelled ? PyUnicode_FromFormat("%s=%R", field->name, listed) : Py_XNewRef(listed);
@@ -125,8 +123,12 @@ static PyObject *field_values(PyObject *self, int labelled)
     return values ? PyList_AsTuple(values) : NULL;
 }
 
+/* A class that derives from a plain struct inherits its slots, but has more to it. */
+static int is_plain(PyObject *self) { return eb_class_of(self) && eb_class_of(self)->flags & EB_PLAIN; }
+
 PyObject *eb_struct_repr(PyObject *self)
 {
+    if (!is_plain(self)) return ((reprfunc)PyType_GetSlot(&PyBaseObject_Type, Py_tp_repr))(self);
     if (Py_EnterRecursiveCall(" in repr")) return NULL;
     PyObject *fields EB_AUTO = field_values(self, 1);
     Py_LeaveRecursiveCall();
@@ -138,8 +140,7 @@ PyObject *eb_struct_repr(PyObject *self)
 
 PyObject *eb_struct_reduce(PyObject *self, PyObject *unused)
 {
-    eb_class *cls = eb_class_of(self);
-    if (!cls || !cls->fields || eb_state_of(self)->slots[cls->slot] != (PyObject *)Py_TYPE(self)) return refuse_pickling(self, unused);
+    if (!is_plain(self) || eb_state_of(self)->slots[eb_class_of(self)->slot] != (PyObject *)Py_TYPE(self)) return refuse_pickling(self, unused);
     return Py_BuildValue("ON", Py_TYPE(self), field_values(self, 0));
 }
 

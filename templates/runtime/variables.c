@@ -33,26 +33,28 @@ static int set_on_class(PyObject *type, PyObject *name, PyObject *value)
     return ((setattrofunc)PyType_GetSlot(&PyType_Type, Py_tp_setattro))(type, name, value);
 }
 
-static PyObject *helper(eb_state *state, int which, PyType_Spec *spec, PyTypeObject *base)
+static int traverse(PyObject *self, visitproc visit, void *arg)
 {
-    if (!state->helpers[which]) state->helpers[which] = PyType_FromModuleAndSpec(state->module, spec, (PyObject *)base);
-    return state->helpers[which];
+    Py_VISIT(Py_TYPE(self));
+    return 0;
 }
 
 static int adopt_metaclass(eb_state *state, PyObject *type)
 {
     static PyType_Slot slots[] = {{Py_tp_setattro, set_on_class}, {0, NULL}};
     static PyType_Spec spec = {"extbuild.Class", 0, 0, Py_TPFLAGS_BASETYPE | Py_TPFLAGS_IMMUTABLETYPE, slots};
-    PyObject *metaclass = helper(state, EB_METACLASS, &spec, &PyType_Type);
+    if (!state->helpers[EB_METACLASS]) state->helpers[EB_METACLASS] = PyType_FromSpecWithBases(&spec, (PyObject *)&PyType_Type);
+    PyObject *metaclass = state->helpers[EB_METACLASS];
     if (metaclass && Py_TYPE(type) == &PyType_Type) Py_SET_TYPE(type, (PyTypeObject *)Py_NewRef(metaclass));
     return metaclass ? 0 : -1;
 }
 
 int eb_add_variables(eb_state *state, int scope, PyGetSetDef *variables)
 {
-    static PyType_Slot slots[] = {{Py_tp_descr_get, get}, {Py_tp_descr_set, set}, {0, NULL}};
-    static PyType_Spec spec = {"extbuild.Variable", sizeof(descriptor), 0, Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
-    PyObject *holder = eb_scope(state, scope), *type = helper(state, EB_VARIABLE_TYPE, &spec, &PyBaseObject_Type);
+    static PyType_Slot slots[] = {{Py_tp_descr_get, get}, {Py_tp_descr_set, set}, {Py_tp_traverse, traverse}, {0, NULL}};
+    static PyType_Spec spec = {"extbuild.Variable", sizeof(descriptor), 0, Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
+    if (!state->helpers[EB_VARIABLE_TYPE]) state->helpers[EB_VARIABLE_TYPE] = PyType_FromModuleAndSpec(state->module, &spec, NULL);
+    PyObject *holder = eb_scope(state, scope), *type = state->helpers[EB_VARIABLE_TYPE];
     if (!type) return -1;
     /* A module's descriptors go into a class of its own. */
     PyObject *module_class EB_AUTO = PyType_Check(holder) ? NULL : PyObject_CallFunction((PyObject *)&PyType_Type, "s(O){s()}", "module", &PyModule_Type, "__slots__");

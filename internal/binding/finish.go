@@ -1,0 +1,192 @@
+package binding
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"extbuild/internal/diag"
+	"extbuild/internal/header"
+)
+
+// Functions returns every overload of every callable.
+func (m *Module) Functions() (all []*Function) {
+	for _, scope := range m.Scopes {
+		for _, callable := range scope.AllCallables() {
+			all = append(all, callable.Overloads...)
+		}
+	}
+	return all
+}
+
+// AllCallables returns the scope's callables, after its constructor if it has one.
+func (s *Scope) AllCallables() []*Callable {
+	if s.Class != nil && s.Class.Constructor != nil {
+		return append([]*Callable{s.Class.Constructor}, s.Callables...)
+	}
+	return s.Callables
+}
+
+// finish settles what depends on the module as a whole.
+func (b *binder) finish() {
+	invalidates := false
+	for _, scope := range b.Scopes {
+		for _, callable := range scope.AllCallables() {
+			slices.SortStableFunc(callable.Overloads, compareOverloads)
+		}
+		for _, field := range scope.Fields {
+			scope.Class.Tracked = scope.Class.Tracked || field.Set != nil && field.Set.PointsIntoPython()
+		}
+	}
+	for _, f := range b.Functions() {
+		invalidates = invalidates || f.Invalidates
+		b.noteLifetimes(f)
+		for _, arg := range f.Args {
+			// A constructor that took its own class this way would never end.
+			if v := arg.Value; arg.Use == Input && v.Is(Object) && !v.ByPointer && !v.Writes && (f.Role != Constructor || f.Class != v.Class) {
+				v.Converts = len(v.Class.Converts) > 0
+			}
+		}
+	}
+	for _, class := range b.Classes {
+		for _, base := range class.Bases {
+			class.Shared, class.Unique, class.Tracked = class.Shared || base.Shared, class.Unique || base.Unique, class.Tracked || base.Tracked
+		}
+		if class.Constructor == nil {
+			class.Overrides = nil
+		}
+		class.Tracked = class.Tracked || class.View || class.IsHandle() && b.CallsBack
+		class.Linked = invalidates || class.Tracked || class.IsHandle() || class.OnHeap() || class.C.Alignment > 2*8
+		b.Pins = b.Pins || invalidates || class.Unique || len(class.Free) > 0
+		b.CallsBack = b.CallsBack || len(class.Overrides) > 0
+		b.checkFree(class)
+	}
+	for _, class := range b.Classes {
+		// Its destructor may wait for a thread that is waiting for the GIL.
+		class.Unlocked = class.Unlocked || b.CallsBack && !class.IsHandle() && slices.ContainsFunc(class.C.Holds, func(held string) bool {
+			return strings.Contains(held, "std::thread") || strings.Contains(held, "std::jthread") || strings.Contains(held, "std::future<")
+		})
+	}
+	for _, f := range b.Functions() {
+		f.Overridable = f.Class != nil && f.Role != Constructor && slices.ContainsFunc(append([]*Class{f.Class}, f.Class.Heirs...), func(c *Class) bool {
+			return slices.ContainsFunc(c.Overrides, func(o *Override) bool { return o.Name == f.Name && o.Signature() == f.Signature() })
+		})
+	}
+	b.dropEmptySubmodules()
+}
+
+// OnHeap reports whether the class's objects are made with new.
+func (c *Class) OnHeap() bool { return !c.IsHandle() && (c.Shared || c.Unique || len(c.Overrides) > 0) }
+
+// Objects returns the arguments that are instances, which a result may depend on.
+func (f *Function) Objects() []*Arg {
+	return slices.DeleteFunc(slices.Clone(f.Params), func(arg *Arg) bool { return !arg.Value.Is(Object, Shared) || arg.Closes })
+}
+
+// Keeper returns the argument that stores those that the function keeps, if self does not.
+func (f *Function) Keeper() *Arg {
+	for _, arg := range f.Objects() {
+		if !arg.Kept && f.Class == nil {
+			return arg
+		}
+	}
+	return nil
+}
+
+// Outputs returns the values that a call gives.
+func (f *Function) Outputs() (values []*Value) {
+	if f.Result != nil {
+		values = append(values, f.Result)
+	}
+	for _, arg := range f.Args {
+		if arg.Returned {
+			values = append(values, arg.Out)
+		}
+	}
+	return values
+}
+
+// MayPointToArguments reports whether Python owns v, and v could point to what made it.
+func (v *Value) MayPointToArguments() bool {
+	return v.Is(Object, Unique, Shared) && !v.Borrowed && (v.Class.IsHandle() || v.Class.C.HasPointers)
+}
+
+func (b *binder) noteLifetimes(f *Function) {
+	keeper := f.Class
+	if arg := f.Keeper(); arg != nil {
+		keeper = arg.Value.Class
+	} else if keeper == nil && f.Result.Is(Object, Unique, Shared) {
+		keeper = f.Result.Class
+	}
+	for _, arg := range f.Params {
+		if arg.Value.Is(Callee) {
+			b.CallsBack = true
+			arg.Kept = arg.Kept || arg.Use == Input && f.WritesSelf && slices.ContainsFunc(f.Class.C.Holds, func(held string) bool { return strings.Contains(held, "std::function<") })
+		}
+		if arg.Kept && keeper != nil {
+			keeper.Tracked = true
+		}
+	}
+	for _, v := range f.Outputs() {
+		if v.MayPointToArguments() && (f.Class != nil || len(f.Objects()) > 0) {
+			v.Class.Tracked = true
+		}
+	}
+}
+
+func (b *binder) checkFree(class *Class) {
+	for _, name := range class.Free {
+		if !b.known[name] && name != "delete" && name != "free" {
+			err := diag.Usagef(class.Decl.Pos, "free: %s names %s, which the bound files do not declare", class.Name, name).Hintf("name the function that takes a %s and releases it", class.Name)
+			b.fail(err)
+		}
+	}
+}
+
+func (b *binder) dropEmptySubmodules() {
+	for i, s := range slices.Backward(b.Scopes) {
+		used := s.Class != nil || s.Parent == nil || len(s.Callables)+len(s.Variables)+len(s.Constants)+len(s.Aliases) > 0 ||
+			slices.ContainsFunc(b.Scopes[i:], func(inner *Scope) bool { return inner.Parent == s }) || slices.ContainsFunc(b.Enums, func(e *Enum) bool { return e.In == s })
+		if !used {
+			b.Scopes = slices.Delete(b.Scopes, i, i+1)
+		}
+	}
+}
+
+// compareOverloads puts first the one that should win when both fit equally well.
+func compareOverloads(x, y *Function) int {
+	for i := range min(len(x.Params), len(y.Params)) {
+		if c := compareValues(x.Params[i].Value, y.Params[i].Value); c != 0 {
+			return c
+		}
+	}
+	return cmp.Or(len(x.Params)-len(y.Params), order(x.WritesSelf, y.WritesSelf))
+}
+
+// Ranked puts first the alternative that should win when several fit equally well.
+func Ranked(values []*Value) []*Value {
+	return slices.SortedStableFunc(slices.Values(values), compareValues)
+}
+
+// preference lists kinds from the most specific to the least.
+var preference = []Kind{Bool, EnumValue, Wide, Int, Float, Complex, String, StringView, Array, CString, Char, CodePoint, Path, Object, Shared, Unique}
+
+func compareValues(x, y *Value) int {
+	rank := func(v *Value) int { return cmp.Or(slices.Index(preference, v.Kind)+1, len(preference)+1) }
+	depth := func(v *Value) int {
+		if v.Class == nil || v.Class.IsHandle() {
+			return 0
+		}
+		return len(v.Class.C.Ancestors)
+	}
+	width := func(v *Value) int {
+		if v.Type.Is(header.Int, header.Float) && v.Type.Name != "long double" {
+			return v.Type.Size
+		}
+		return 0
+	}
+	if c := cmp.Or(rank(x)-rank(y), width(y)-width(x), order(x.Type.Signed, y.Type.Signed), depth(y)-depth(x), order(x.Writes, y.Writes)); c != 0 {
+		return c
+	}
+	return slices.CompareFunc(x.Items, y.Items, compareValues)
+}

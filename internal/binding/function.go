@@ -1,0 +1,210 @@
+package binding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"extbuild/internal/header"
+)
+
+// maxParams is what a signature's table can count. C promises only 127.
+const maxParams = 255
+
+func (b *binder) freeFunction(f *header.Function) {
+	s := b.functionSubject(f, "function")
+	b.decide(s, func(k keys, scope *Scope) *problem {
+		if isOperator(f) && !k.Has("name") {
+			return b.freeOperator(f, k)
+		}
+		name := cmp.Or(k.Name, pythonName(b.usualName(f)))
+		if flags, trouble := apiFlags(f, k, false); trouble != nil {
+			return trouble
+		} else if flags != nil {
+			return b.attach(scope, name, &Function{Function: f, Label: name, Flags: flags})
+		} else if f.Static {
+			return unremarkable
+		}
+		bound := &Function{Function: f, Label: scope.Qualify(name)}
+		if trouble := b.function(bound, k); trouble != nil {
+			return trouble
+		}
+		if trouble := b.attach(scope, name, bound); trouble != nil {
+			return trouble
+		}
+		for _, macro := range f.Macros {
+			if macro != name && !k.Has("name") {
+				other := *bound
+				other.Label = scope.Qualify(macro)
+				_ = b.attach(scope, pythonName(macro), &other) // a further name is a bonus
+			}
+		}
+		return nil
+	})
+}
+
+// usualName undoes a macro that adds a version or a prefix, as gzopen to gzopen64.
+func (b *binder) usualName(f *header.Function) string {
+	if i := slices.IndexFunc(f.Macros, func(macro string) bool { return strings.Contains(f.Name, macro) }); i >= 0 && f.Renamed {
+		return f.Macros[i]
+	} else if f.Renamed && len(f.Macros) > 0 {
+		return f.Macros[0]
+	}
+	return f.Name
+}
+
+// attach adds a function to a scope, as a new name or as an overload.
+func (b *binder) attach(scope *Scope, name string, f *Function) *problem {
+	callable := scope.Find(name)
+	if callable == nil {
+		if f.Role == Operator {
+			scope.taken[name] = &f.Decl
+		} else if trouble := scope.claim(name, &f.Decl); trouble != nil && (f.Flags == nil || scope.Has(name)) {
+			return trouble
+		}
+		scope.taken[name] = &f.Decl
+		callable = &Callable{Name: name, Role: f.Role}
+		scope.Callables = append(scope.Callables, callable)
+	} else if callable.Role != f.Role || f.Flags != nil || callable.Overloads[0].Flags != nil {
+		first := callable.Overloads[0]
+		return problemf("it cannot share a name with the other kind of function at %s", first.Pos).hintf(`under [module.symbol.%q], set name = "…"`, f.Qualified()+f.Signature())
+	}
+	callable.Overloads = append(callable.Overloads, withoutPrivateDefaults(f)...)
+	return nil
+}
+
+// withoutPrivateDefaults turns each default that the glue may not spell into a shorter overload.
+func withoutPrivateDefaults(f *Function) []*Function {
+	for i, arg := range slices.Backward(f.Args) {
+		if arg.Optional && arg.Default != nil && arg.Default.Private && !arg.Default.Known {
+			shorter, longer := *f, *f
+			shorter.Args, shorter.Params = f.Args[:i], f.Params[:arg.Index]
+			longer.Args, longer.Params = slices.Clone(f.Args), slices.Clone(f.Params)
+			for j, before := range f.Args[:i+1] {
+				if before.Optional {
+					required := *before
+					required.Optional = false
+					longer.Args[j], longer.Params[required.Index] = &required, &required
+				}
+			}
+			return append(withoutPrivateDefaults(&shorter), &longer)
+		}
+	}
+	return []*Function{f}
+}
+
+// function decides on the arguments and the result.
+func (b *binder) function(f *Function, k keys) *problem {
+	var names []string
+	for i, p := range f.Function.Params {
+		arg := &Arg{Param: p, CName: cmp.Or(p.Name, fmt.Sprintf("arg%d", i+1)), Index: -1}
+		if i < len(f.Args) {
+			arg.Use = f.Args[i].Use
+			f.Args[i] = arg
+		} else {
+			f.Args = append(f.Args, arg)
+		}
+		names = append(names, arg.CName)
+	}
+	k.checkNames(names)
+	switch {
+	case f.Variadic:
+		return problemf("it takes a variable number of arguments").hintf("call it from a function with fixed parameters, and bind that")
+	case len(f.Args) > maxParams:
+		return problemf("it has more than %d parameters", maxParams)
+	case f.RValueOnly:
+		return problemf("it can only be called on a temporary")
+	}
+	f.ReleaseGIL, f.Invalidates, f.FailsIf, f.Raises = k.ReleaseGIL, k.Invalidates, string(k.FailsIf), cmp.Or(k.Raises, "RuntimeError")
+	f.Length = string(k.Length)
+	a := &arguments{binder: b, Function: f, keys: k}
+	if trouble := a.assignUses(); trouble != nil {
+		return trouble
+	} else if trouble := a.resolveAll(); trouble != nil {
+		return trouble
+	}
+	a.number()
+	if trouble := b.result(f, k); trouble != nil {
+		return trouble
+	}
+	if f.ReleaseGIL && (f.Result.Is(Python) || slices.ContainsFunc(f.Args, func(arg *Arg) bool { return arg.Value.Is(Python) })) {
+		return problemf("it uses Python objects, so it needs the GIL").hintf("remove release-gil")
+	}
+	return nil
+}
+
+func (b *binder) result(f *Function, k keys) (trouble *problem) {
+	t := f.Function.Result
+	hasOutputs := slices.ContainsFunc(f.Args, func(arg *Arg) bool { return arg.Returned })
+	hasCallback := slices.ContainsFunc(f.Args, func(arg *Arg) bool { return arg.Use == Callback })
+	switch {
+	case f.Role == Constructor || f.ReturnsSelf || t.Is(header.Void):
+		return nil
+	case hasOutputs && f.FailsIf != "" && (!t.Is(header.Pointer) || !k.Has("free") && !slices.Contains(k.Owned, "result")):
+		return nil
+	case hasCallback && t.PointsTo(header.Void):
+		return nil // the context of the callback that was replaced
+	}
+	if len(k.Free) > 0 && t.Is(header.Pointer) {
+		f.FreeResult = k.Free[0]
+	}
+	if f.Shape = k.Buffers["result"]; f.Shape == nil && f.Length != "" && t.Is(header.Pointer) && !slices.ContainsFunc(f.Args, func(arg *Arg) bool { return arg.Use == OutBuffer }) {
+		f.Shape, f.Length = []string{f.Length}, ""
+	}
+	if f.Shape != nil {
+		if !t.Is(header.Pointer) || !isElement(t.Elem) {
+			return problemf("its result, %s, is not a pointer to numbers or bytes", t)
+		}
+		f.Result = arrayOf(t, t.Elem, cmp.Or(k.Returns, map[bool]string{true: "array"}[len(f.Shape) > 1]))
+		return nil
+	}
+	if f.Result, trouble = b.outgoing(t, k.Returns); trouble != nil {
+		if t.Is(header.Pointer) && isElement(t.Elem) && !t.Elem.Is(header.Void) {
+			trouble.hintf("%s", keyHint(&f.Decl, `length = "…"`+map[bool]string{true: `, or returns = "str" if a NUL ends it`}[isByte(t.Elem)]))
+		}
+		return trouble.about("its result")
+	}
+	if f.Result.Is(Object) && f.Result.Borrowed && f.Class != nil && f.Result.Class.Copyable && !f.Result.ByPointer && f.Class.holdsMany(f.Result.Class) {
+		f.Result.Borrowed = false // the element moves when its container grows
+	}
+	if slices.Contains(k.Owned, "result") || f.FreeResult != "" {
+		return b.own(f.Result, f)
+	}
+	return nil
+}
+
+// holdsMany reports whether the class is, or has, a container that may move such elements.
+func (c *Class) holdsMany(element *Class) bool {
+	return !c.IsHandle() && (c.C.Element != nil && c.C.Element.Referent().Name == element.Type.Name || slices.ContainsFunc(c.C.Holds, func(held string) bool {
+		template, arguments, _ := strings.Cut(held, "<")
+		return containers[template] != "" && template != "std::array" && slices.Contains(strings.FieldsFunc(arguments, func(r rune) bool { return strings.ContainsRune("<>, ", r) }), element.Type.Name) &&
+			!strings.Contains(arguments, "_ptr<"+element.Type.Name)
+	}))
+}
+
+// own makes Python the owner of a pointer that comes out.
+func (b *binder) own(v *Value, f *Function) *problem {
+	switch {
+	case v.Is(CString) && f.FreeResult != "":
+	case !v.Is(Object) || !v.ByPointer:
+		return problemf("only a pointer to an object can be owned, and %s is none", v.Type).hintf("%s", keyHint(&f.Decl, `free = "…" for text or an array`))
+	case f.FreeResult == "" && len(v.Class.Free) == 0 && (!b.cxx() || v.Class.IsHandle()):
+		return problemf("nothing says how to release a %s", v.Class.Name).hintf("%s", keyHint(v.Class.Decl, `free = "…"`))
+	}
+	v.Borrowed = false
+	return nil
+}
+
+// outgoing resolves a result, which may be a reference.
+func (b *binder) outgoing(t *header.Type, form string) (*Value, *problem) {
+	to := t.Referent()
+	if class := b.pointee(t); class != nil && t.Is(header.Reference) {
+		return &Value{Kind: Object, Type: to.Unqualified(), Class: class, Borrowed: true, Writes: !to.Const}, b.usable(class)
+	}
+	isVector := to.Template == "std::vector" || to.Template == "std::array"
+	if len(to.Args) > 0 && isElement(to.Args[0]) && (to.Template == "std::span" || isVector && form == "array" && !to.Args[0].Is(header.Bool)) {
+		return arrayOf(to, to.Args[0], cmp.Or(form, "array")), nil
+	}
+	return b.value(to, passage{stays: t.Is(header.Reference) || to.Const, form: form})
+}

@@ -1,0 +1,287 @@
+package binding
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"extbuild/internal/header"
+)
+
+// standardExceptions gives the built-in exception for each standard one.
+var standardExceptions = map[string]string{
+	"std::invalid_argument": "ValueError", "std::domain_error": "ValueError", "std::length_error": "ValueError", "std::range_error": "ValueError",
+	"std::out_of_range": "IndexError", "std::overflow_error": "OverflowError", "std::bad_alloc": "MemoryError", "std::system_error": "OSError",
+	"std::exception": "RuntimeError",
+}
+
+// declareTypes makes the classes and enums, so that signatures can refer to any of them.
+func (b *binder) declareTypes() {
+	b.implyTypes()
+	for _, c := range b.Unit.Classes {
+		if c.Type != nil {
+			b.declared[c.Type.Name] = true
+		}
+		b.decide(b.typeSubject(&c.Decl, c.Type, "class"), func(k keys, scope *Scope) *problem { return b.declareClass(c, k, scope) })
+	}
+	for _, alias := range b.Unit.Aliases {
+		b.declareHandle(alias)
+	}
+	for _, e := range b.Unit.Enums {
+		b.decide(b.typeSubject(&e.Decl, e.Type, "enum"), func(k keys, scope *Scope) *problem { return b.declareEnum(e, k, scope) })
+	}
+}
+
+// typedefsOf returns the aliases of a type, and then those of a pointer to it.
+func (b *binder) typedefsOf(t *header.Type) (direct, pointers []*header.Variable) {
+	for _, alias := range b.Unit.Aliases {
+		switch {
+		case t == nil || alias.Type == nil || t.Name == "":
+		case alias.Type.Name == t.Name:
+			direct = append(direct, alias)
+		case alias.Type.Is(header.Pointer) && alias.Type.Elem.Name == t.Name:
+			pointers = append(pointers, alias)
+		}
+	}
+	return direct, pointers
+}
+
+// typeSubject lets the keys of a type stand under any of its typedefs.
+func (b *binder) typeSubject(d *header.Decl, t *header.Type, kind string) subject {
+	direct, pointers := b.typedefsOf(t)
+	merged := *d
+	var names []string
+	for _, alias := range slices.Concat(direct, pointers) {
+		names = append(names, alias.Qualified())
+		merged.Doc = cmp.Or(merged.Doc, alias.Doc)
+		if alias.Pos != d.Pos {
+			merged.Keys = slices.Concat(merged.Keys, alias.Keys)
+		}
+	}
+	return b.subjectOf(&merged, kind, names...)
+}
+
+// typeName prefers the name that C programmers write: point_t for struct point_s.
+func (b *binder) typeName(d *header.Decl, t *header.Type, k keys, isHandle bool) string {
+	direct, pointers := b.typedefsOf(t)
+	if isHandle {
+		direct = append(direct, pointers...)
+	}
+	if i := slices.IndexFunc(direct, func(alias *header.Variable) bool { return slices.Equal(alias.Scope, d.Scope) }); i >= 0 && (!b.cxx() || isHandle || direct[i].Pos == d.Pos) {
+		return cmp.Or(k.Name, pythonName(direct[i].Name))
+	}
+	return cmp.Or(k.Name, pythonName(d.Name))
+}
+
+// implyTypes lets in the types that the functions in `only` use, and the classes of its members.
+func (b *binder) implyTypes() {
+	if len(b.config.Only) == 0 {
+		return
+	}
+	used := map[string]bool{}
+	var use func(t *header.Type)
+	use = func(t *header.Type) {
+		if t != nil {
+			used[t.Name] = true
+			use(t.Elem)
+			for _, arg := range t.Args {
+				use(arg)
+			}
+		}
+	}
+	functions := slices.Clone(b.Unit.Functions)
+	for _, c := range b.Unit.Classes {
+		functions = append(functions, c.Methods...)
+	}
+	for _, f := range functions {
+		if b.listed(b.config.Only, b.functionSubject(f, "")) {
+			use(f.Result)
+			for _, p := range f.Params {
+				use(p.Type)
+			}
+			b.holders[strings.Join(f.Scope, "::")] = true
+		}
+	}
+	for _, c := range b.Unit.Classes {
+		b.implied[c.Qualified()] = c.Type != nil && used[c.Type.Name] && !b.holders[c.Qualified()]
+	}
+	for _, e := range b.Unit.Enums {
+		b.implied[e.Qualified()] = e.Type != nil && used[e.Type.Name]
+	}
+}
+
+func (b *binder) declareClass(c *header.Class, k keys, scope *Scope) *problem {
+	if b.classes[c.Type.Name] != nil {
+		b.Unit.Aliases = append(slices.Clip(b.Unit.Aliases), &header.Variable{Decl: c.Decl, Type: c.Type})
+		return unremarkable
+	}
+	class := &Class{Decl: &c.Decl, C: c, Type: c.Type.Unqualified(), Free: k.Free}
+	if len(k.Free) > 0 {
+		class.C = nil
+	}
+	if trouble := b.addClass(class, b.typeName(&c.Decl, c.Type, k, class.IsHandle()), scope); trouble != nil || class.IsHandle() {
+		return trouble
+	}
+	b.scopes[c.Qualified()] = class.Scope
+	class.Copyable = c.Copyable && c.Destructible && !c.Abstract && (k.Copyable || !k.Has("copyable")) && b.rejected[FeatureKey(class, Copying)] == ""
+	// A C struct with pointers that the library hands out has parts that only the library can make.
+	if !b.cxx() && c.HasPointers && b.isReturnedByPointer(c.Type) {
+		class.Copyable, class.opaque = false, true
+	}
+	class.Unlocked = k.ReleaseGIL
+	class.View = c.Trivial && c.HasPointers && !class.opaque
+	for _, ancestor := range slices.Backward(c.Ancestors) {
+		if builtin := standardExceptions[ancestor]; builtin != "" {
+			class.Raises = builtin
+		}
+	}
+	b.inherit(class, c.Bases)
+	return nil
+}
+
+func (b *binder) isReturnedByPointer(t *header.Type) bool {
+	points := func(p *header.Type) bool { return p.Is(header.Pointer) && p.Elem.Name == t.Name }
+	return slices.ContainsFunc(b.Unit.Functions, func(f *header.Function) bool {
+		return points(f.Result) || slices.ContainsFunc(f.Params, func(p *header.Param) bool { return p.Type.Is(header.Pointer) && points(p.Type.Elem) })
+	})
+}
+
+func (b *binder) addClass(class *Class, name string, scope *Scope) *problem {
+	if trouble := scope.claim(name, class.Decl); trouble != nil {
+		return trouble
+	}
+	class.Scope = b.newScope(scope, name)
+	class.Class = class
+	b.Classes, b.classes[class.Type.Name] = append(b.Classes, class), class
+	return nil
+}
+
+// inherit looks through bases that are not bound to those that are.
+func (b *binder) inherit(class *Class, bases []string) {
+	for _, name := range bases {
+		base := b.classes[name]
+		if base == nil {
+			if i := slices.IndexFunc(b.Unit.Classes, func(c *header.Class) bool { return c.Type != nil && c.Type.Name == name }); i >= 0 {
+				b.inherit(class, b.Unit.Classes[i].Bases)
+			}
+		} else if !base.IsHandle() && (base.Raises == "") == (class.Raises == "") && !class.Derives(base) {
+			// Python wants no base that another one has already.
+			class.Bases = append(slices.DeleteFunc(class.Bases, base.Derives), base)
+		}
+	}
+	for _, other := range b.Classes {
+		if other != class && class.Derives(other) && !slices.Contains(other.Heirs, class) && b.rejected[FeatureKey(class, Locating)] == "" {
+			other.Heirs = slices.Insert(other.Heirs, 0, class)
+		}
+	}
+}
+
+// Derives reports whether c is base, or derives from it.
+func (c *Class) Derives(base *Class) bool {
+	return c == base || slices.ContainsFunc(c.Bases, func(direct *Class) bool { return direct.Derives(base) })
+}
+
+// declareHandle takes a typedef that has a `free` key, unless it names a class that is bound.
+func (b *binder) declareHandle(alias *header.Variable) {
+	target := alias.Type
+	if target.Is(header.Pointer) {
+		target = target.Elem
+	}
+	if !target.Is(header.Record, header.Void) || b.classes[target.Name] != nil || b.declared[target.Name] {
+		return
+	}
+	if target.Is(header.Record) {
+		if s := b.typeSubject(&alias.Decl, target, "handle"); target.Incomplete && len(b.config.Only) == 0 || len(b.keysOf(s).Free) > 0 {
+			b.handle(target, s)
+		}
+	} else if s := b.subjectOf(&alias.Decl, "handle"); len(b.keysOf(s).Free) > 0 {
+		// A typedef of void is told from other void by its name alone.
+		b.handle(&header.Type{Kind: header.Void, Name: voidHandle + alias.Qualified()}, s)
+	}
+}
+
+const voidHandle = "void as "
+
+func (b *binder) handle(t *header.Type, s subject) *Class {
+	k := b.keysOf(s)
+	class := &Class{Decl: s.Decl, Type: t.Unqualified(), Free: k.Free}
+	scope := b.scopeOf(s.Decl)
+	if b.declared[t.Name] = true; k.Skip || b.listed(b.config.Skip, s) || scope == nil {
+		return nil
+	}
+	trouble := b.addClass(class, b.typeName(s.Decl, t, k, true), scope)
+	if b.outcomes = append(b.outcomes, outcome{s, trouble}); trouble != nil {
+		return nil
+	}
+	if t.Is(header.Void) {
+		class.Type = &header.Type{Kind: header.Void, Name: "void"}
+	}
+	return class
+}
+
+// pointee returns the class that a pointer points to. An incomplete type becomes a handle.
+func (b *binder) pointee(t *header.Type) *Class {
+	if t.PointsTo(header.Void) {
+		for _, alias := range slices.Concat(t.Aliases, t.Elem.Aliases) {
+			if class := b.classes[voidHandle+alias]; class != nil {
+				return class
+			}
+		}
+	}
+	if !t.Is(header.Pointer, header.Reference) || !t.Elem.Is(header.Record) {
+		return nil
+	}
+	to := t.Elem
+	if class := b.classes[to.Name]; class != nil || !to.Incomplete || b.declared[to.Name] || strings.HasPrefix(to.Name, "std::") || strings.Contains(to.Name, "_IO_FILE") || isPython(t) {
+		return class
+	}
+	path := strings.Split(to.Name[strings.LastIndex(to.Name, " ")+1:], "::")
+	d := &header.Decl{Name: path[len(path)-1], Pos: b.reading}
+	if outer := path[:len(path)-1]; b.scopes[strings.Join(outer, "::")] != nil {
+		d.Scope, d.Depth = outer, len(outer)
+	}
+	return b.handle(to, b.typeSubject(d, to, "handle"))
+}
+
+func (b *binder) declareEnum(e *header.Enum, k keys, scope *Scope) *problem {
+	if len(e.Members) == 0 {
+		return unremarkable
+	}
+	enum := &Enum{Enum: e, PyName: b.typeName(&e.Decl, e.Type, k, false), In: scope}
+	if trouble := scope.claim(enum.PyName, &e.Decl); trouble != nil {
+		return trouble
+	}
+	enum.Path = scope.Qualify(enum.PyName)
+	for _, member := range e.Members {
+		name := member.Name
+		// The enum module keeps these for itself, or takes them for private.
+		if strings.HasPrefix(name, "__") || len(name) > 2 && name[0] == '_' && strings.HasSuffix(name, "_") {
+			name = "X" + name
+		}
+		for ; name != pythonName(name) || name == "mro" || name != member.Name && slices.ContainsFunc(e.Members, func(m header.Enumerator) bool { return m.Name == name }); name += "_" {
+		}
+		enum.Members = append(enum.Members, header.Enumerator{Name: name, Value: member.Value})
+		if !e.Scoped && scope.claim(name, &e.Decl) == nil {
+			scope.Aliases = append(scope.Aliases, Alias{Name: name, Enum: enum, Member: name})
+		}
+	}
+	b.Enums, b.enums[e.Type.Name] = append(b.Enums, enum), enum
+	return nil
+}
+
+// aliases gives classes and enums their other names, where those are free.
+func (b *binder) aliases() {
+	for _, alias := range b.Unit.Aliases {
+		if alias.Type == nil {
+			continue
+		}
+		named := Alias{Name: pythonName(alias.Name), Class: b.classes[alias.Type.Name], Enum: b.enums[alias.Type.Name]}
+		s := b.subjectOf(&alias.Decl, "alias")
+		if named.Class == nil && named.Enum == nil || !b.chosen(s, b.keysOf(s)) {
+			continue
+		}
+		if scope := b.scopeOf(s.Decl); scope != nil && scope.claim(named.Name, s.Decl) == nil {
+			scope.Aliases = append(scope.Aliases, named)
+		}
+	}
+}
