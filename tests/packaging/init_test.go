@@ -93,6 +93,40 @@ int helper(void) { return 4; }`+plainModule)
 	p.refuses(2, "wheel", "extbuild.toml:", "keywords is not among the dynamic keys")
 }
 
+func TestInitTakesCythonSourcesAndNotTheirC(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+-- setup.py --
+from Cython.Build import cythonize
+from setuptools import setup
+setup(name="old", version="1", packages=["old"], ext_modules=cythonize("old/*.pyx", compiler_directives={"cdivision": True}))
+-- old/__init__.py --
+-- old/fast.pyx --
+def rest(int a, int b):
+    return a % b
+`)
+	p.Run("extbuild", "init", "--python", testenv.DevPython(t))
+	p.only("old/fast.*")
+	p.venv().unpack(p.wheel("--python", testenv.DevPython(t))).prints("from old.fast import rest; print(rest(-1, 5))", "-1")
+}
+
+func TestInitBindsAFolderOfPlainC(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, `
+-- my-lib/include/api.h --
+int twice(int n);
+-- my-lib/src/twice.c --
+#include "api.h"
+int twice(int n) { return 2 * n; }
+-- my-lib/src/cli.c --
+int main(void) { return 0; }
+-- my-lib/tests/broken.c --
+#error
+`).in("my-lib")
+	expect(t, p.Run("extbuild", "init").Stderr, "src/cli.c is left out")
+	p.venv().unpack(p.wheel()).prints("import my_lib; print(my_lib.twice(21))", "42")
+}
+
 func TestInitWritesNothingWhereItCannotHelp(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "")
@@ -109,14 +143,19 @@ func TestPublishedExtensionsGiveTheirOwnWheelsFiles(t *testing.T) {
 		"markupsafe==3.0.4": "-m pytest --quiet tests",
 		"simplejson==4.3.0": "-m pytest --quiet --pyargs simplejson.tests",
 		"ujson==6.1.0":      "-m pytest --quiet tests",
-		"bitarray==3.13.0":  "-m unittest bitarray.test_bitarray",
+		"bitarray==3.13.1":  "-m unittest bitarray.test_bitarray",
+		"kiwisolver==1.5.1": "-m pytest --quiet py/tests",
 		"xxhash==4.1.0":     "-m pytest --quiet tests --ignore-glob=*benchmark* --ignore-glob=*pyright*",
 	} {
 		t.Run(requirement, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, "").in(testenv.Sdist(t, requirement))
-			p.Run("extbuild", "init")
-			ours := p.wheel()
+			said := p.Run("extbuild", "init", "--python", testenv.DevPython(t)).Stderr
+			if strings.HasPrefix(requirement, "kiwisolver") {
+				expect(t, said, "README.rst does not exist") // a fault of its own, which setuptools lets pass
+				p.replace("pyproject.toml", "README.rst", "README.md")
+			}
+			ours := p.wheel("--python", testenv.DevPython(t))
 			p.tool("pip", "download", "--no-deps", "--only-binary", ":all:", "--dest", "published", requirement)
 			files := func(wheel string) []string {
 				return slices.DeleteFunc(p.names(wheel), func(name string) bool { return !importable.MatchString(name) })
@@ -128,8 +167,8 @@ func TestPublishedExtensionsGiveTheirOwnWheelsFiles(t *testing.T) {
 			// It borrows pytest from the tools' environment, which comes after its own.
 			const site = "lib/python*/site-packages"
 			v.in(v.only(site)).Write("tools.pth", p.in(filepath.Join(testenv.DevPython(t), "../..")).only(site))
-			if strings.Contains(suite, " tests") {
-				v.must(os.CopyFS(v.Path("tests"), os.DirFS(p.Path("tests"))))
+			if tests := regexp.MustCompile(` ((py/)?tests)`).FindStringSubmatch(suite); tests != nil {
+				v.must(os.CopyFS(v.Path(tests[1]), os.DirFS(p.Path(tests[1]))))
 			}
 			v.Run(v.python(), strings.Fields(suite)...)
 		})
