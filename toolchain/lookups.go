@@ -15,7 +15,11 @@ type Lookups struct {
 	Probed   []string // by __has_include, or by a macro that is named like it
 	Macros   []string // that stand for a name in __has_include
 	Embedded []string // by the assembler
+	First    string   // the first header that it includes, which alone may be precompiled
 }
+
+// Precompiled ends the name of the file that GCC reads in place of a header, and does not list.
+const Precompiled = ".gch"
 
 // FindLookups reads them off the text. It does not preprocess, and so may find too many.
 func FindLookups(text []byte) (found Lookups) {
@@ -30,6 +34,12 @@ func FindLookups(text []byte) (found Lookups) {
 			} else if macro, _, _ := bytes.Cut(operand, []byte(")")); isMacroName(bytes.TrimSpace(macro)) {
 				found.Macros = append(found.Macros, string(bytes.TrimSpace(macro)))
 			}
+		}
+	}
+	for line := range bytes.Lines(text) {
+		if operand, ok := bytes.CutPrefix(bytes.TrimLeft(line, "\uFEFF# \t"), []byte("include")); ok && headerName(operand) != "" {
+			found.First = headerName(operand)
+			break
 		}
 	}
 	for _, directive := range []string{".incbin", ".include"} {

@@ -18,9 +18,13 @@ func (e *Engine) unlisted(a *Action, read []string) (probed, more []string) {
 		return nil, nil
 	}
 	var macros []string
+	first := toolchain.OptionValues(a.Key, "-include")
 	for _, path := range read {
 		found := e.lookupsIn(path)
 		probed, macros = append(probed, found.Probed...), append(macros, found.Macros...)
+		if found.First != "" && (!filepath.IsAbs(path) || slices.Contains(a.Inputs, path)) && !e.Files.IsScratch(filepath.Clean(path)) {
+			first = append(first, found.First)
+		}
 		for _, name := range found.Embedded {
 			more = append(more, name)
 			for _, dir := range a.SearchDirs {
@@ -35,6 +39,14 @@ func (e *Engine) unlisted(a *Action, read []string) (probed, more []string) {
 		for _, path := range read {
 			text, _ := os.ReadFile(e.Files.Abs(path))
 			probed = append(probed, toolchain.HeadersNamedBy(macros, text)...)
+		}
+	}
+	for _, name := range first {
+		probed = append(probed, name+toolchain.Precompiled)
+	}
+	for _, path := range e.rivals(a, read, probed) {
+		if strings.HasSuffix(path, toolchain.Precompiled) {
+			more = append(more, path)
 		}
 	}
 	slices.Sort(probed)
