@@ -48,14 +48,21 @@ func (a *arguments) assignUses() *problem {
 		if _, err := strconv.Atoi(arg.Extent); !keyed && arg.IsArray && (err == nil || a.named(arg.Extent) != nil || arg.Extent != "" && a.Class == nil) {
 			shape = []string{strings.TrimPrefix(arg.Extent, "static ")}
 		}
-		if len(shape) > 0 || arg.Capacity != "" {
+		if len(shape) > 0 {
 			if trouble := a.pair(arg, shape); trouble != nil {
 				return trouble
 			}
 		}
 	}
-	if !k.Has("buffers") {
-		return a.pairByName()
+	if len(k.Buffers) > 0 || !k.Has("buffers") {
+		if trouble := a.pairByName(); trouble != nil {
+			return trouble
+		}
+	}
+	for _, arg := range a.undecided(func(arg *Arg) bool { return arg.Capacity != "" }) {
+		if trouble := a.pair(arg, nil); trouble != nil {
+			return trouble
+		}
 	}
 	return nil
 }
@@ -109,18 +116,20 @@ func (a *arguments) pair(arg *Arg, shape []string) *problem {
 const maxDimensions = 8
 
 var (
-	lengthWords = strings.Fields("len length size count num n nbytes sz bytes cnt capacity cap")
+	lengthWords = strings.Fields("len length size count num n nbyte nbytes sz bytes cnt capacity cap")
 	// Beside a length, these make its meaning uncertain.
 	layoutWords = strings.Fields("nitems nmemb items stride step inc incx offset off rows cols width height ld lda")
 )
 
 func squeezed(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
-// bearsName knows srcSize, src_len, nsrc and num_src as lengths of src.
+// bearsName knows sourceSize, source_len, nsource and num_source as lengths of source,
+// and dictLength as that of dictionary.
 func bearsName(count, pointer *Arg) bool {
 	name, of := squeezed(count.Name), squeezed(pointer.Name)
 	return of != "" && count.Type.Is(header.Int) && slices.ContainsFunc(lengthWords, func(word string) bool {
-		return name == of+word || name == word+of && (word == "n" || word == "num")
+		stem, ends := strings.CutSuffix(name, word)
+		return ends && (stem == of || len(stem) >= 3 && len(word) >= 3 && strings.HasPrefix(of, stem)) || name == word+of && (word == "n" || word == "num")
 	})
 }
 
@@ -156,7 +165,7 @@ func (a *arguments) pairByName() *problem {
 			}
 		}
 	}
-	pointers := a.undecided(mayBeMany)
+	pointers := a.undecided(func(arg *Arg) bool { return mayBeMany(arg) && !slices.Contains(a.keys.InOut, arg.CName) })
 	for i, pointer := range pointers {
 		count := a.next(pointer)
 		if count == nil || !isPlainLength(count) {
@@ -184,7 +193,8 @@ func (a *arguments) pairByName() *problem {
 	return nil
 }
 
-func (a *arguments) resolveAll() *problem {
+// resolveAll returns the first parameter's problem. It starts from the last, which a default may excuse.
+func (a *arguments) resolveAll() (first *problem) {
 	for i := len(a.Args) - 1; i >= 0; i-- {
 		arg := a.Args[i]
 		trouble := a.resolve(arg)
@@ -195,10 +205,10 @@ func (a *arguments) resolveAll() *problem {
 		case arg.Default != nil && !arg.Default.Private:
 			arg.Use, arg.Expression, arg.Value, arg.Out = Fixed, arg.Default.Text, nil, nil
 		default:
-			return trouble.about("parameter %s", arg.CName)
+			first = trouble.about("parameter %s", arg.CName)
 		}
 	}
-	return nil
+	return first
 }
 
 // IsNull reports whether a default is the null pointer.
@@ -213,6 +223,8 @@ func (a *arguments) resolve(arg *Arg) (trouble *problem) {
 	case arg.Use != "":
 	case arg.Returned:
 		return a.output(arg)
+	case slices.Contains(a.keys.InOut, arg.CName):
+		return a.inOut(arg)
 	default:
 		arg.Use = Input
 		trouble = a.input(arg)
@@ -262,7 +274,7 @@ func (a *arguments) input(arg *Arg) (trouble *problem) {
 	} else if !arg.ByPointer && !t.Is(header.Reference) || to.Const {
 		return nil
 	} else if !arg.Value.Is(List, FixedList, Set, Map) {
-		return problemf("Python cannot see a change to a %s", to).hintf("%s", a.hint(`out = [%q]`, arg.CName))
+		return problemf("Python cannot see a change to the %s", to).hintf("%s", a.hint(`out = [%q], or inout if it is read too`, arg.CName))
 	}
 	arg.Out, trouble = a.value(to, passage{})
 	return trouble
@@ -293,6 +305,18 @@ func (a *arguments) output(arg *Arg) (trouble *problem) {
 	arg.Use, arg.ByPointer = Output, t.Is(header.Pointer)
 	if arg.Out, trouble = a.outgoing(t.Elem, a.keys.Returns); trouble == nil && slices.Contains(a.keys.Owned, arg.CName) {
 		return a.own(arg.Out, &Function{Function: a.Function.Function})
+	}
+	return trouble
+}
+
+// inOut takes a value that the call changes, and returns what it has become.
+func (a *arguments) inOut(arg *Arg) (trouble *problem) {
+	if trouble = a.output(arg); trouble != nil {
+		return trouble
+	}
+	arg.Use, arg.Returned = Input, true
+	if arg.Value, trouble = a.value(arg.Type.Elem, passage{in: true}); trouble == nil && arg.Value.Is(Object, Unique, Callee) {
+		return problemf("%s is changed in place, and needs no inout", arg.Type.Elem)
 	}
 	return trouble
 }

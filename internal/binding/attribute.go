@@ -11,7 +11,7 @@ import (
 func (b *binder) variable(v *header.Variable) {
 	b.decide(b.subjectOf(&v.Decl, map[bool]string{true: "constant", false: "variable"}[isConstant(v)]), func(k keys, scope *Scope) *problem {
 		// A macro often repeats an enumerator, so that #ifdef can test for it.
-		if v.Macro && (scope.Has(v.Name) || strings.HasPrefix(v.Name, "_") || v.Type.Is(header.Pointer) && !isText(v.Type)) {
+		if v.Macro && (scope.Has(v.Name) || strings.HasPrefix(v.Name, "_") || v.Type.Is(header.Other) || v.Type.Is(header.Pointer) && !isText(v.Type)) {
 			return unremarkable
 		}
 		return b.static(scope, v, k)

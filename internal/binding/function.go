@@ -157,9 +157,16 @@ func (b *binder) result(f *Function, k keys) (trouble *problem) {
 			return problemf("its result, %s, is not a pointer to numbers or bytes", t)
 		}
 		f.Result = arrayOf(t, t.Elem, cmp.Or(k.Returns, map[bool]string{true: "array"}[len(f.Shape) > 1]))
+		f.Result.Nullable = true
 		return nil
 	}
-	if f.Result, trouble = b.outgoing(t, k.Returns); trouble != nil {
+	if f.Result, trouble = b.outgoing(t, k.Returns); trouble != nil && f.Element != nil {
+		// A range that is not bound comes out as the list of its elements.
+		var item *Value
+		item, trouble = b.value(f.Element.Referent(), passage{stays: true, nested: true, form: k.Returns})
+		f.Result = &Value{Kind: Range, Type: t.Referent().Unqualified(), Items: []*Value{item}}
+	}
+	if trouble != nil {
 		if t.Is(header.Pointer) && isElement(t.Elem) && !t.Elem.Is(header.Void) {
 			trouble.hintf("%s", keyHint(&f.Decl, `length = "…"`+map[bool]string{true: `, or returns = "str" if a NUL ends it`}[isByte(t.Elem)]))
 		}

@@ -34,6 +34,7 @@ const (
 	Shared     Kind = "shared"
 	List       Kind = "list"
 	FixedList  Kind = "fixedlist" // std::array, or an array
+	Range      Kind = "range"     // anything else with begin() and end()
 	Set        Kind = "set"
 	Map        Kind = "map"
 	Tuple      Kind = "tuple"
@@ -167,6 +168,10 @@ func (b *binder) pointer(v *Value, how passage) *problem {
 		v.Kind = CString
 	case t.PointsTo(header.Record):
 		return b.unbound(t.Elem)
+	case t.PointsTo(header.Func):
+		return problemf("a function pointer has no Python form")
+	case t.PointsTo(header.Pointer):
+		return problemf("%s may be an output or an array", t)
 	default:
 		return problemf("%s does not show how much it points to", t)
 	}

@@ -18,6 +18,7 @@ type Symbol struct {
 	ReleaseGIL  bool              `toml:"release-gil"`
 	Buffers     map[string]Words  `toml:"buffers"`
 	Out         Words             `toml:"out"`
+	InOut       Words             `toml:"inout"`
 	Capacity    map[string]Code   `toml:"capacity"`
 	Nullable    Words             `toml:"nullable"`
 	Fixed       map[string]Code   `toml:"fixed"`

@@ -74,6 +74,7 @@ type Function struct {
 	Macros   []string `json:",omitempty"` // other names for it, by which users may know it
 	LinkName string   `json:",omitempty"` // of a free function that is only declared
 	Result   *Type
+	Element  *Type    `json:",omitempty"` // of a result that is a range
 	Params   []*Param
 	Access   string `json:",omitempty"` // "protected" or "private"
 

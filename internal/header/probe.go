@@ -166,11 +166,26 @@ func (w *walker) probeFunction(f *Function, pointer string, syntax functionSynta
 	if strings.HasPrefix(pointer, "eb_deduced") {
 		w.probeDeduced(f, inScope+p.name)
 	}
+	if !f.Constructor && w.namesRange(w.specifiers(syntax.whole)) {
+		element := w.newProbe(nil)
+		element.atEnd = shape("", fmt.Sprintf("decltype(*eb_result_of(%s%s).begin())", inScope, p.name), element.name)
+		element.read = func(info *debugInfo) { f.Element = info.shaped(info.variables[element.name+"_shape"]) }
+	}
 	for _, param := range f.Params {
 		if d := param.Default; d != nil && s.access == "" && !strings.ContainsAny(d.Text, `"{[`) {
 			w.probeDefault(d, cmp.Or(s.end, p.at), inScope, s.class != nil)
 		}
 	}
+}
+
+// namesRange reports whether a type's text has a template of the bound files that can be iterated.
+func (w *walker) namesRange(text string) bool {
+	for t := range tokens(text) {
+		if template := w.templates[t.text]; template != nil && strings.Contains(w.text(template), "begin(") {
+			return true
+		}
+	}
+	return false
 }
 
 // probeDeduced finds the type behind an auto result by writing a call.

@@ -17,6 +17,7 @@ template <template <class, decltype(sizeof 0)> class C, class T, decltype(sizeof
 template <class T> struct eb_shape { typedef eb_shape self; eb_parts<T> parts; };
 
 template <class T> T &&eb_value();
+template <class R, class... A> R eb_result_of(R (*)(A...));
 struct eb_deduced {};
 
 template <class T> constexpr auto eb_destructible(int) -> decltype(eb_value<T &>().~T(), true) { return true; }

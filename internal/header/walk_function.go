@@ -155,7 +155,9 @@ func (w *walker) parameters(f *Function, list *node, s *scope) (declarations []s
 func (w *walker) qualify(d *Default, s *scope) {
 	d.Text = ReplaceNames(d.Text, func(name string) string {
 		for class := s; class.class != nil; class = class.outer {
-			if public, found := w.member(class, name, 0); found {
+			if name == class.class.Name {
+				return "::" + strings.Join(class.path, "::")
+			} else if public, found := w.member(class, name, 0); found {
 				d.Private = d.Private || !public
 				return "::" + strings.Join(class.path, "::") + "::" + name
 			}

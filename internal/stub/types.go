@@ -125,7 +125,7 @@ func (s *speller) Given(v *binding.Value) string {
 		return s.Path(v.Enum.In, v.Enum.PyName)
 	case binding.Object, binding.Unique, binding.Shared:
 		return s.Path(v.Class.Parent, v.Class.Name) + map[bool]string{true: " | None"}[v.ByPointer || !v.Is(binding.Object)]
-	case binding.List, binding.FixedList:
+	case binding.List, binding.FixedList, binding.Range:
 		return s.generic("builtins.list", v.Items, s.Given)
 	case binding.Set:
 		return s.generic("builtins.set", v.Items, s.Given)

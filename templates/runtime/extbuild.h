@@ -132,6 +132,7 @@ static inline void eb_unpin(eb_pin *pin)
 {
     if (pin->uses) EB_COUNT(pin->uses, -1);
     if (pin->lent) EB_COUNT(pin->lent, -1);
+    pin->uses = pin->lent = NULL;
 }
 
 /* Objects that native code points into. The collector can empty a list, but not this. */

@@ -91,6 +91,7 @@ class Containers(Case):
             values.append((5,), seen)
         self.assertFalse(hasattr(values, "bump"))
         self.assertEqual(values.describe(123), (True, "123", 3))
+        self.assertEqual(values.grow(1, "a"), (2, "a!"))
 
     def test_arrays(self):
         items = array.array("d", [1, 2])

@@ -50,6 +50,8 @@ inline std::pair<std::size_t, Choice> choice(Choice value) { return {value.index
 inline std::string joined(const std::vector<std::string_view> &parts, int) { std::string all; for (auto part : parts) all += part; return all; }
 inline void append(std::vector<int> &items, std::map<int, int> &seen) { items.push_back(1); seen[1]++; }
 inline void bump(int &value) { value++; }
+/// @extbuild inout = ["value", "text"]
+inline void grow(int &value, std::string *text) { value++, *text += "!"; }
 /// @extbuild out = ["text", "size"]
 inline bool describe(int value, std::string &text, std::size_t *size) { text = std::to_string(value); *size = text.size(); return true; }
 inline void negate(std::span<double> items) { for (double &item : items) item = -item; }

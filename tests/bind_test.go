@@ -1,0 +1,158 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"extbuild/detect"
+	"extbuild/internal/testenv"
+)
+
+const strictWarnings = "-Wall -Wextra -Werror"
+
+// copied makes a project of a folder in the checkout, without what a build there left.
+func copied(t *testing.T, dir string) *testenv.Project {
+	t.Helper()
+	p := testenv.NewProject(t, "")
+	root := filepath.Join(testenv.Root(), dir)
+	err := filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error {
+		switch name := filepath.Base(path); {
+		case err != nil:
+			return err
+		case entry.IsDir() && (name == ".extbuild" || name == "__pycache__"):
+			return filepath.SkipDir
+		case entry.IsDir() || strings.HasSuffix(name, ".so") || strings.HasSuffix(name, ".pyi"):
+			return nil
+		}
+		content, err := os.ReadFile(path)
+		p.Write(strings.TrimPrefix(path, root), string(content))
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// useCompiler builds with GCC or Clang, with warnings as errors and with these flags.
+func useCompiler(t *testing.T, p *testenv.Project, family, flags string) {
+	t.Helper()
+	c, cxx := testenv.Need(t, family), testenv.Need(t, map[string]string{"gcc": "g++", "clang": "clang++"}[family])
+	p.Env = append(p.Env, "CC="+c, "CXX="+cxx, "CFLAGS="+strictWarnings+" "+flags, "CXXFLAGS="+strictWarnings+" "+flags)
+}
+
+func unittest(p *testenv.Project, python string, args ...string) {
+	p.Run(python, append([]string{"-X", "faulthandler", "-m", "unittest"}, args...)...)
+}
+
+// checkStubs holds the stubs to mypy --strict, and to the modules as they were built.
+func checkStubs(t *testing.T, p *testenv.Project, modules ...string) {
+	t.Helper()
+	args := []string{"-m", "mypy", "--strict"}
+	for _, module := range modules {
+		args = append(args, "-m", module)
+	}
+	p.Run(testenv.DevPython(t), args...)
+	p.Run(testenv.DevPython(t), append([]string{"-m", "mypy.stubtest"}, modules...)...)
+}
+
+func TestSteroidOnEveryPythonAndCompiler(t *testing.T) {
+	t.Parallel()
+	for _, python := range testenv.Pythons(t) {
+		for _, family := range []string{"gcc", "clang"} {
+			t.Run(python.Label()+"/"+family, func(t *testing.T) {
+				t.Parallel()
+				p := copied(t, "examples/steroid")
+				config, err := os.ReadFile(filepath.Join(testenv.Root(), "extbuild.toml"))
+				if err != nil {
+					t.Fatal(err)
+				}
+				p.Write("extbuild.toml", strings.ReplaceAll(string(config), "examples/steroid/", ""))
+				useCompiler(t, p, family, "")
+				p.Run("extbuild", "build", "--python", python.Path)
+				unittest(p, python.Path)
+			})
+		}
+	}
+}
+
+func TestBindingsWithNumPyAndStubs(t *testing.T) {
+	t.Parallel()
+	p := copied(t, "tests/testdata/bind")
+	useCompiler(t, p, "gcc", "")
+	p.Run("extbuild", "build", "--python", testenv.DevPython(t))
+	unittest(p, testenv.DevPython(t))
+	checkStubs(t, p, "plain", "values", "objects", "callbacks", "raw")
+}
+
+// bindOn runs the binding tests on one more interpreter. Unoptimised, they compile in a third of the time.
+func bindOn(t *testing.T, python *detect.Python, family, flags string) *testenv.Project {
+	t.Helper()
+	p := copied(t, "tests/testdata/bind")
+	useCompiler(t, p, family, "-O0 "+flags)
+	p.Run("extbuild", "build", "--python", python.Path)
+	unittest(p, python.Path)
+	return p
+}
+
+func TestBindingsOnOtherPythons(t *testing.T) {
+	t.Parallel()
+	for label, family := range map[string]string{"3.10": "clang", "3.14t": "clang", "3.15": "gcc"} {
+		t.Run(label, func(t *testing.T) {
+			t.Parallel()
+			// A large module's glue is compact, and this shows that it behaves alike.
+			bindOn(t, testenv.Python(t, label), family, map[string]string{"3.15": "-DEB_COMPACT"}[label])
+		})
+	}
+}
+
+func TestBindingsLeakNoReferences(t *testing.T) {
+	t.Parallel()
+	for _, python := range testenv.Pythons(t) {
+		if python.Debug {
+			bindOn(t, python, "clang", "").Run(python.Path, "leaks.py")
+			return
+		}
+	}
+	testenv.Missing(t, "a debug Python")
+}
+
+func TestBindingsUnderTheStableABI(t *testing.T) {
+	t.Parallel()
+	p := copied(t, "tests/testdata/bind")
+	p.Write("extbuild.toml", strings.ReplaceAll(p.Read("extbuild.toml"), "[[module]]", "[[module]]\nabi3 = \"3.11\""))
+	useCompiler(t, p, "clang", "-O0")
+	p.Run("extbuild", "build", "--python", testenv.Python(t, "3.11").Path)
+	unittest(p, testenv.DevPython(t))
+	unittest(p, testenv.Python(t, "3.13").Path)
+}
+
+func TestBindingsUnderSanitizers(t *testing.T) {
+	t.Parallel()
+	p, python := copied(t, "tests/testdata/bind"), testenv.Python(t, "3.12").Path
+	useCompiler(t, p, "gcc", "-O0 -fno-sanitize-recover=all")
+	p.Run("extbuild", "matrix", "--sanitize", "--python", python, "--test", "PYTHONMALLOC=malloc {python} -m unittest")
+}
+
+func TestRealLibraries(t *testing.T) {
+	t.Parallel()
+	for _, library := range []struct{ dir, header, module, family string }{
+		{"examples/zlib", "zlib.h", "libz", "gcc"},
+		{"examples/sqlite", "sqlite3.h", "minidb", "clang"},
+		{"examples/pugixml", "pugixml.hpp", "pugi", "gcc"},
+		{"tests/testdata/libraries/zstd", "zstd.h", "libzstd", "gcc"},
+		{"tests/testdata/libraries/re2", "re2/re2.h", "re2", "clang"},
+	} {
+		t.Run(library.module, func(t *testing.T) {
+			t.Parallel()
+			testenv.NeedHeader(t, library.header)
+			p := copied(t, library.dir)
+			useCompiler(t, p, library.family, "-O0")
+			p.Run("extbuild", "build", "--python", testenv.DevPython(t))
+			unittest(p, testenv.DevPython(t))
+			checkStubs(t, p, library.module)
+		})
+	}
+}
