@@ -112,6 +112,7 @@ COMPILED_MAGE = CompiledMage("extbuild, compiled magefile", "extbuild")
 CYTHON = Setuptools("Cython, setuptools", "cython", ("cython", "setuptools"), "cython")
 SWIG = Swig("SWIG, setuptools", "swig", ("setuptools",), "swig")
 HANDWRITTEN = Setuptools("hand-written glue, setuptools", "handwritten", ("setuptools",), "handwritten")
+TUNED = Setuptools("glue tuned by hand", "tuned", ("setuptools",), "tuned")
 NANOBIND = CMakeNinja("nanobind, Ninja", "nanobind", ("nanobind", "scikit-build-core"), "nanobind")
 NANOBIND_SPLIT = CMakeNinja(
     "nanobind split mode, Ninja", "nanobind-split", ("nanobind", "nanobind-backend", "scikit-build-core"), "nanobind"

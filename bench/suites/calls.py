@@ -8,12 +8,13 @@ import statistics
 from collections.abc import Sequence
 
 from bench.builds.project import Library, Project
-from bench.builds.tools import CYTHON, NANOBIND, OURS, PYBIND11
+from bench.builds.tools import CYTHON, NANOBIND, OURS, PYBIND11, TUNED
 from bench.calls.cases import ALL, BASIC, SCALAR, Case
 from bench.harness import EXTBUILD, ROOT, Bench, Report, Samples, run
 
 LIBRARY = Library("calls", {"add(1, 2)": 3})
-CONTENDERS = {EXTBUILD: OURS, "Cython": CYTHON, "nanobind": NANOBIND, "pybind11": PYBIND11}
+BY_HAND = "by hand"
+CONTENDERS = {EXTBUILD: OURS, BY_HAND: TUNED, "Cython": CYTHON, "nanobind": NANOBIND, "pybind11": PYBIND11}
 TOLERANCE = 1.1
 
 Times = dict[str, dict[str, Samples]]  # ns, by case and contender
