@@ -1,11 +1,14 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"extbuild/internal/cache"
 	"extbuild/internal/diag"
@@ -47,5 +50,32 @@ func Zig(ctx context.Context, store cache.Store, zig string, language Language, 
 	c.Path, c.FastLinker, c.LibraryDirs = zig, "", nil
 	// It names its own headers from whichever folder it was asked in.
 	c.IncludeDirs = slices.DeleteFunc(c.IncludeDirs, func(dir string) bool { return !filepath.IsAbs(dir) })
-	return c, nil
+	if strings.HasSuffix(target, "-musl") {
+		c.LibraryDirs, err = c.findMusl(ctx)
+	}
+	return c, err
+}
+
+// findMusl returns the folder of the libc that zig links with. musl's symbols have no
+// versions, so only that file tells them from symbols that nothing defines.
+func (c *Compiler) findMusl(ctx context.Context) ([]string, error) {
+	scratch, err := os.MkdirTemp("", "extbuild")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	args := slices.Concat([]string{c.Path, "cc"}, c.Command[2:], []string{"-v", "-s", "-shared", "-x", "c", os.DevNull, "-o", "empty.so"})
+	out, err := proc.Run(ctx, proc.Command{Args: args, Dir: scratch})
+	// ld.lld … --as-needed -L/ /home/me/.cache/zig/o/2191740c987f8d93/libc.so …
+	if m := regexp.MustCompile(`(?m)^ld\.lld .* (/.*)/libc\.so\b`).FindSubmatch(out.Stderr); m != nil {
+		return []string{string(m[1])}, nil
+	}
+	return nil, cmp.Or(ctx.Err(), error(diag.Failf(diag.Pos{File: c.Path}, "this zig cannot link for musl: %v", err).
+		WithOutput(string(out.Stderr)).Hintf("install a newer zig")))
+}
+
+// IsStandardInput reports whether a depfile's entry stands for that. zig copies it to a temporary file.
+func IsStandardInput(path string) bool {
+	copied, _ := filepath.Match("????????*-stdin.*", filepath.Base(path))
+	return path == "-" || path == "<stdin>" || copied && filepath.Base(filepath.Dir(path)) == "tmp"
 }

@@ -68,6 +68,9 @@ func (p *project) choosePythons(ctx context.Context) (pythons []*detect.Python, 
 		if err != nil {
 			return nil, err
 		}
+		if len(chosen) > 1 {
+			chosen = slices.DeleteFunc(chosen, func(python *detect.Python) bool { return python.Debug }) // a range is for users' Pythons
+		}
 		pythons = append(pythons, chosen...)
 	}
 	slices.SortStableFunc(pythons, func(a, b *detect.Python) int { return a.Minor - b.Minor })

@@ -3,6 +3,7 @@ package platform
 import (
 	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -39,7 +40,10 @@ func (v *Vendor) Complete(ctx context.Context, modules []*Binary) (complete []*B
 		}
 	}
 	for i, b := range slices.Concat(modules, v.copies) {
-		linkage := toolchain.Linkage{Renamed: v.names}
+		linkage := toolchain.Linkage{Renamed: maps.Clone(v.names)}
+		// musl's loader takes either name for itself, but auditwheel knows only Alpine's.
+		plainMusl := slices.Contains(b.Needed, "libc.so")
+		linkage.Renamed["libc.so"] = "libc.musl-" + b.Arch + ".so.1"
 		if i >= len(modules) {
 			linkage.Soname, originals = path.Base(b.Name), append(originals, b.Path)
 		}
@@ -47,7 +51,7 @@ func (v *Vendor) Complete(ctx context.Context, modules []*Binary) (complete []*B
 			folder, _ := filepath.Rel(path.Dir(b.Name), v.Folder)
 			linkage.RunPath = strings.TrimSuffix("$ORIGIN/"+folder, "/.")
 		}
-		if linkage.Soname+linkage.RunPath != "" || len(b.searched) > 0 {
+		if linkage.Soname+linkage.RunPath != "" || len(b.searched) > 0 || plainMusl {
 			relinked := filepath.Join(v.Scratch, strconv.Itoa(i)+".so")
 			if err := toolchain.Relink(b.Path, relinked, linkage); err != nil {
 				return nil, nil, err
