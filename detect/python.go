@@ -54,6 +54,9 @@ func (p *Python) Label() string {
 	return fmt.Sprintf("%d.%d%s", p.Major, p.Minor, p.abiFlags())
 }
 
+// Is reports whether the two are one interpreter, under whichever names.
+func (p *Python) Is(other *Python) bool { return identity(p.Path) == identity(other.Path) }
+
 // Arch is the processor that its modules are for, as its suffix names it.
 func (p *Python) Arch() string {
 	if parts := strings.Split(p.Suffix, "-"); len(parts) > 2 {

@@ -52,6 +52,9 @@ func (j *job) checkPublished(ctx context.Context, built map[string]string) error
 	if err := j.refuseRivals(); err != nil {
 		return err
 	}
+	if shadow := j.Shadow(); shadow != "" && j.engine.Files.Exists(shadow) {
+		return j.shadowed().Hintf("`extbuild build` removes it")
+	}
 	undefined, err := j.undefinedIn(j.Output, nil)
 	if err != nil {
 		return err

@@ -105,7 +105,7 @@ func (s *session) cells(ctx context.Context, choices []string) (cells []*cell, e
 			absent = append(absent, newCell(cmp.Or(choice, "any"), Step{Result: missing, Output: err.Error()}))
 		}
 		for _, python := range pythons {
-			if !slices.ContainsFunc(cells, func(c *cell) bool { return c.python.ID == python.ID }) {
+			if !slices.ContainsFunc(cells, func(c *cell) bool { return c.python.Is(python) }) {
 				c := newCell(python.Label(), Step{Result: passed})
 				c.python, c.Path = python, python.Path
 				cells = append(cells, c)
@@ -206,6 +206,11 @@ func (c *cell) build(ctx context.Context) (err error) {
 			if own, err = s.buildSteadily(ctx, stamp, files); err != nil {
 				return err
 			}
+		}
+	}
+	for _, m := range c.borrowed {
+		if err := removeShadow(m, cache.NewFiles(m.Root)); err != nil {
+			return err
 		}
 	}
 	checked, err := s.checkAll(ctx, c.borrowed)

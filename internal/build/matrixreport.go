@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -89,7 +90,7 @@ func (r *MatrixReport) Err() error {
 	if wrong == nil {
 		return nil
 	}
-	return diag.Failf(diag.Pos{}, "the matrix failed for Python %s", strings.Join(wrong, ", ")).
+	return diag.Failf(diag.Pos{}, "the matrix failed for Python %s", strings.Join(slices.Compact(wrong), ", ")).
 		Hintf("--python %s runs that cell alone", wrong[0])
 }
 

@@ -3,7 +3,6 @@ package build
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"extbuild/internal/diag"
 	"extbuild/internal/plan"
@@ -20,15 +19,4 @@ func (j *job) excuse(err error) {
 	j.failure = err
 	j.report.Path, j.report.Failure = "", err.Error()
 	j.warn(fmt.Sprintf("warning: the optional module %s is left out: %v", j.Config.Name, err))
-}
-
-// withdraw removes the older binary of an optional module that failed, which Python would
-// otherwise import in place of the package's fallback.
-func (j *job) withdraw() error {
-	files := j.engine.Files
-	defer files.Published(j.Output)
-	if output := files.Abs(j.Output); IsOurs(output) {
-		return os.Remove(output)
-	}
-	return nil
 }

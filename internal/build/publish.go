@@ -64,12 +64,35 @@ func (j *job) stage() (string, error) {
 
 // refuseRivals fails if Python would import something else under the module's name.
 func (j *job) refuseRivals() error {
+	if shadow := j.Shadow(); shadow != "" && j.engine.Files.Exists(shadow) && !IsOurs(j.engine.Files.Abs(shadow)) {
+		return j.shadowed().Hintf("delete it if it is left from another build tool")
+	}
 	rival := filepath.Join(filepath.Dir(j.Output), j.Config.ShortName(), "__init__.py")
 	if j.Config.IsPackage() || !j.engine.Files.Exists(rival) {
 		return nil
 	}
 	return diag.Failf(j.Config.Places.Of("name"), "`import %s` would load the package %s, not this module", j.Config.Name, filepath.Dir(rival)).
 		Hintf(`put the module inside the package, as in name = "%s._core"`, j.Config.Name)
+}
+
+func (j *job) shadowed() *diag.Error {
+	return diag.Failf(diag.Pos{File: j.Shadow()}, "`import %s` would load this file, not %s", j.Config.Name, j.Output)
+}
+
+// removeShadow removes the binary that a module had before it was given abi3.
+func removeShadow(m *plan.Module, files *cache.Files) error {
+	if shadow := m.Shadow(); shadow != "" {
+		return removeOurs(files, shadow)
+	}
+	return nil
+}
+
+func removeOurs(files *cache.Files, path string) error {
+	defer files.Published(path)
+	if IsOurs(files.Abs(path)) {
+		return os.Remove(files.Abs(path))
+	}
+	return nil
 }
 
 func (j *job) unstage() {
@@ -81,8 +104,11 @@ func (j *job) unstage() {
 // publish renames the binary into place: a process that has the old one loaded keeps it.
 func (j *job) publish() error {
 	files := j.engine.Files
+	if err := removeShadow(j.Module, files); err != nil {
+		return err
+	}
 	if j.failure != nil {
-		return j.withdraw()
+		return removeOurs(files, j.Output) // else Python would import it in place of the package's fallback
 	}
 	if j.staged != "" {
 		if err := enter(files, j.Output); err != nil {

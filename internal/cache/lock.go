@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"extbuild/internal/proc"
 )
 
 // Held is the result of waiting for a lock.
@@ -23,20 +25,19 @@ func (h Held) Release() { _ = h.lock.Unlock() }
 // Lock takes a kernel lock on path, and calls waiting first if another process has it.
 // The wait ends after $EXTBUILD_LOCK_TIMEOUT, or ten minutes.
 func Lock(ctx context.Context, path string, waiting func()) (Held, error) {
+	limit, err := proc.Duration("EXTBUILD_LOCK_TIMEOUT", 10*time.Minute)
+	if err != nil {
+		return Held{}, err
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return Held{}, err
 	}
 	held := Held{lock: flock.New(path, flock.SetPermissions(0o666))}
-	var err error
 	if held.Exclusive, err = held.lock.TryLock(); held.Exclusive || err != nil {
 		return held, nil //nolint:nilerr // the caller must do without the lock
 	}
 	if waiting != nil {
 		waiting()
-	}
-	limit, err := time.ParseDuration(os.Getenv("EXTBUILD_LOCK_TIMEOUT"))
-	if err != nil {
-		limit = 10 * time.Minute
 	}
 	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

@@ -1,12 +1,10 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -52,14 +50,7 @@ func Environment() []string {
 }
 
 // Timeout returns how long an import may take.
-func Timeout() (time.Duration, error) {
-	text := cmp.Or(os.Getenv("EXTBUILD_CHECK_TIMEOUT"), "1m")
-	timeout, err := time.ParseDuration(text)
-	if err != nil {
-		return 0, diag.Usagef(diag.Pos{}, "$EXTBUILD_CHECK_TIMEOUT: %q is not a duration", text).Hintf("write it as 90s or 5m")
-	}
-	return timeout, nil
-}
+func Timeout() (time.Duration, error) { return proc.Duration("EXTBUILD_CHECK_TIMEOUT", time.Minute) }
 
 // Run imports the module, and confirms that it was loaded from its file.
 // Its package's __init__.py runs only if the module does not import without: that file may

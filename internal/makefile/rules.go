@@ -206,6 +206,10 @@ func (r *renderer) publishRule(m *plan.Module, linked string) {
 			assign(name+"_leave_out = {", "rm", "-f", output)+"; echo 'warning: the optional module "+name+" is left out' >&2; }")
 	}
 	target := r.paths(m.Output)[0]
-	r.add(name+" publish", append(lines, goal+": "+target, target+": "+r.paths(linked)[0],
-		command(ref("@install"), "-D", ref("$<"), staged), command("mv", "-f", staged, output))...)
+	lines = append(lines, goal+": "+target, target+": "+r.paths(linked)[0],
+		command(ref("@install"), "-D", ref("$<"), staged), command("mv", "-f", staged, output))
+	if shadow := m.Shadow(); shadow != "" {
+		lines = append(lines, command(ref("@rm"), "-f", toolchain.Operand(shadow)))
+	}
+	r.add(name+" publish", lines...)
 }

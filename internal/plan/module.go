@@ -83,6 +83,14 @@ func New(root string, m *config.Module, python *detect.Python, tools Tools, out 
 	}
 }
 
+// Shadow returns the file that this Python would import in preference to Output, or "".
+func (m *Module) Shadow() string {
+	if stem, stable := strings.CutSuffix(m.Output, StableSuffix); stable {
+		return stem + m.Python.Suffix
+	}
+	return ""
+}
+
 // Stem returns the path of a module's published files, without their suffixes.
 func Stem(root string, m *config.Module, out string) string {
 	return filepath.Join(cmp.Or(out, SourceRoot(root, m)), m.ImportPath())

@@ -4,12 +4,15 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"syscall"
 	"time"
+
+	"extbuild/internal/diag"
 )
 
 // Command is one run of a program.
@@ -91,4 +94,14 @@ func Settings(names ...string) []string {
 		}
 	}
 	return settings
+}
+
+// Duration returns the length of time in a variable, or else usual.
+func Duration(name string, usual time.Duration) (time.Duration, error) {
+	text := cmp.Or(os.Getenv(name), usual.String())
+	duration, err := time.ParseDuration(text)
+	if err != nil {
+		return 0, diag.Usagef(diag.Pos{}, "$%s: %q is not a duration", name, text).Hintf("write it as 90s or 5m")
+	}
+	return duration, nil
 }
