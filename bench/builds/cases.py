@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from bench.builds.edits import add_function, edit_body
-from bench.builds.project import CLASS, FUNCTIONS, PLAIN_C, Library, Project
-from bench.builds.tools import COMPILED_MAGE, MAGE, OURS, Tool
+from bench.builds.project import CALLS, FUNCTIONS, PLAIN_C, Library, Project
+from bench.builds.tools import OURS, Tool
 from bench.harness import Bench, Timing, Usage, format_bytes, own_peak_bytes, race, run
 
 WARM = "extbuild, warm cache"
@@ -23,7 +23,7 @@ class Cases:
     bench: Bench
     library: Library
     peers: Sequence[Tool]
-    through_mage: bool = False
+    routes: Sequence[Tool] = ()  # other ways to run extbuild, timed when nothing changed
 
     def prepare(self) -> None:
         for project in self._kept_projects():
@@ -37,20 +37,20 @@ class Cases:
             return {}
         projects = self._projects("cold")
         trials: dict[str, Callable[[], Usage]] = {
-            project.tool.name: partial(_build_cold, project) for project in projects
+            project.tool.name: partial(build_cold, project) for project in projects
         }
         if self.bench.wants(WARM):
             trials[WARM] = self._build_warm
-        timings = self._race("A new project", trials, rounds=3)
-        sizes = [[project.tool.name, format_bytes(project.stripped_bytes())] for project in projects]
-        self.bench.report.table(["Contender", "Stripped module"], sizes)
+        timings = race(trials, self.bench.rounds(5))
+        sizes = {project.tool.name: format_bytes(project.stripped_bytes()) for project in projects}
+        self.bench.report.timings("A new project", timings, {"Stripped module": sizes})
         return timings
 
     def body(self) -> dict[str, Timing]:
         return self._after_edit("body", "After editing a function's body", edit_body, rounds=5)
 
     def function(self) -> dict[str, Timing]:
-        return self._after_edit("function", "After adding a function", add_function, rounds=3)
+        return self._after_edit("function", "After adding a function", add_function, rounds=5)
 
     def unchanged(self) -> dict[str, Timing]:
         if not self.bench.wants_case("unchanged"):
@@ -59,7 +59,7 @@ class Cases:
         # Tools distrust the dates of files that were only just written, and read those again.
         time.sleep(3)
         trials = {project.tool.name: partial(_build_again, project) for project in projects}
-        return self._race("Nothing changed", trials, rounds=15)
+        return self._race("Nothing changed", trials, rounds=21)
 
     def own_megabytes(self) -> float | None:
         """extbuild's peak memory in a cold build, without the compilers'."""
@@ -85,7 +85,7 @@ class Cases:
         return [Project(self.bench, tool, self.library, purpose) for tool in tools]
 
     def _kept_projects(self) -> list[Project]:
-        return self._projects("kept", *((MAGE, COMPILED_MAGE) if self.through_mage else ()))
+        return self._projects("kept", *self.routes)
 
     def _race(self, title: str, trials: Mapping[str, Callable[[], Usage]], rounds: int) -> dict[str, Timing]:
         timings = race(trials, self.bench.rounds(rounds))
@@ -102,7 +102,7 @@ class Cases:
         """Build with a cache that has seen the other libraries, under other names, and never this one."""
         project = Project(self.bench, OURS, self.library, "warm")
         project.create()
-        for library in (FUNCTIONS, CLASS, PLAIN_C):
+        for library in (FUNCTIONS, CALLS, PLAIN_C):
             if library is not self.library:
                 other = Project(self.bench, OURS, library, "other")
                 other.create()
@@ -120,7 +120,7 @@ def _up_to_date(projects: list[Project]) -> list[Project]:
     return projects
 
 
-def _build_cold(project: Project) -> Usage:
+def build_cold(project: Project) -> Usage:
     project.create()
     usage = project.build()
     project.check()

@@ -12,8 +12,9 @@ from bench.harness import FIXTURES, Bench, BenchError, Usage, Venv, fresh_copy, 
 
 @dataclass(frozen=True)
 class Library:
-    folder: str  # under fixtures
+    folder: str  # under root
     answers: Mapping[str, object]  # what expressions over the module's names must give
+    root: Path = FIXTURES
 
 
 FUNCTIONS = Library(
@@ -50,6 +51,9 @@ PLAIN_C = Library(
         "byte_sum(b'ab')": 97 + 98,
     },
 )
+CALLS = Library("calls", {"add(1, 2)": 3})
+
+_TIME_IMPORT = "from time import perf_counter as now; start = now(); import sample; print(now() - start)"
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,10 @@ class Project:
     @property
     def fixtures(self) -> list[Path]:
         own = ["library", self.tool.binding] if self.tool.binding else ["library"]
-        return [FIXTURES / "projects" / self.tool.folder, *(FIXTURES / self.library.folder / name for name in own)]
+        return [
+            FIXTURES / "projects" / self.tool.folder,
+            *(self.library.root / self.library.folder / name for name in own),
+        ]
 
     @property
     def module(self) -> Path:
@@ -95,6 +102,11 @@ class Project:
         got = run([self.venv.python, "-c", script], self.path).stdout.strip()
         if got != ascii(list(answers.values())):
             raise BenchError(f"{self.tool.name}: expected {answers}, got {got}")
+
+    def time_import(self) -> Usage:
+        """The import statement alone, in a new process."""
+        usage = run([self.venv.python, "-c", _TIME_IMPORT], self.path)
+        return Usage(float(usage.stdout), usage.peak_bytes)
 
     def stripped_bytes(self) -> int:
         stripped = self.path / "stripped"

@@ -1,11 +1,14 @@
 """How each contender is installed and run."""
 
+import os
 import shutil
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.harness import EXTBUILD, FIXTURES, ROOT, Bench, BenchError, Usage, Venv, run
+
+_PYENV = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,21 @@ class Extbuild(Tool):
 
     def build(self, bench: Bench, venv: Venv, project: Path) -> Usage:
         return run(self.command(bench, project), project, self.env(venv, project))
+
+
+class ThroughPyenv(Extbuild):
+    """No venv is active, and `python3` is a shim that reads .python-version."""
+
+    def set_up(self, bench: Bench, project: Path) -> None:
+        (project / ".python-version").write_text(f"{bench.python.parents[1].name}\n")
+
+    def env(self, venv: Venv, project: Path) -> dict[str, str]:
+        search = f"{_PYENV / 'shims'}{os.pathsep}{os.environ['PATH']}"
+        return {"PATH": search, "PYENV_VERSION": "", "EXTBUILD_CACHE": str(self.cache(project))}
+
+    @staticmethod
+    def has_python(bench: Bench) -> bool:
+        return bench.python.is_relative_to(_PYENV / "versions")
 
 
 class Mage(Extbuild):
@@ -106,6 +124,7 @@ class CMakeNinja(Tool):
 
 
 OURS = Extbuild(EXTBUILD, "extbuild")
+PYENV = ThroughPyenv("extbuild, pyenv shim", "extbuild")
 MAGE = Mage("extbuild, go tool mage", "extbuild")
 COMPILED_MAGE = CompiledMage("extbuild, compiled magefile", "extbuild")
 
@@ -119,4 +138,5 @@ NANOBIND_SPLIT = CMakeNinja(
 )
 PYBIND11 = CMakeNinja("pybind11, Ninja", "pybind11", ("pybind11", "scikit-build-core"), "pybind11")
 
-CXX_PEERS = (CYTHON, SWIG, NANOBIND, NANOBIND_SPLIT, PYBIND11)
+NANOBINDS = (NANOBIND, NANOBIND_SPLIT)
+CXX_PEERS = (CYTHON, SWIG, *NANOBINDS, PYBIND11)

@@ -26,16 +26,13 @@ SCALAR = [
     Case("add(1, 2)", "add(1, 2)", 3),
     Case("add(a=1, b=2)", "add(a=1, b=2)", 3),
 ]
-BASIC = [
+ALL = [
     *SCALAR,
     Case("Vec(1., 2.)", "Vec(1., 2.)", (1.0, 2.0), "Vec(1., 2.).x, Vec(y=2., x=1.).y"),
     Case("v.norm()", "v.norm()", 5.0),
     Case("v.add(w)", "v.add(w)", (4.0, 6.0), "v.add(w).x, v.add(other=w).y"),
     Case("v.x", "v.x", 3.0),
     Case("1000 floats in", "ends(floats)", 1000.0),
-]
-ALL = [
-    *BASIC,
     Case("string in", "length('plain and fast')", 14),
     Case("string out", "motto()", "plain and fast"),
     Case("1000 floats out", "halves(1000)", [0.5] * 1000),

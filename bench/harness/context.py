@@ -62,9 +62,12 @@ def _interpreter(choice: str) -> Interpreter:
 def common_versions(python: str) -> dict[str, str]:
     """The versions that every benchmark depends on."""
     interpreter = _interpreter(python)
+    code = ["--", ".", ":!docs", ":!*.md", ":!bench/page"]
+    commit = run(["git", "log", "-1", "--format=%h of %cs", *code], cwd=ROOT).stdout.strip()
+    edits = run(["git", "status", "--porcelain", *code], cwd=ROOT).stdout
     return {
         "CPython": f"{interpreter.version} ({interpreter.abi})",
-        EXTBUILD: run(["git", "describe", "--always", "--dirty"], cwd=ROOT).stdout.strip(),
+        EXTBUILD: f"commit {commit}{', with edits' if edits else ''}",
     }
 
 

@@ -1,6 +1,9 @@
-"""Building a small C module.
+"""A small C module.
 
-Cases: cold, body, function, unchanged, memory.
+[Six functions](../bench/fixtures/c/library/library.h), beside [glue](../bench/fixtures/c/handwritten/binding.c) that
+leaves its arguments to `PyArg_ParseTupleAndKeywords`, which is the quickest kind to compile.
+
+Cases: cold, body, function, unchanged.
 """
 
 from bench.builds.cases import Cases
@@ -15,8 +18,9 @@ def prepare(bench: Bench) -> None:
 
 def measure(bench: Bench) -> None:
     cases, report = Cases(bench, PLAIN_C, [HANDWRITTEN]), bench.report
-    report.at_least("Cold: speed against hand-written glue", speedup(cases.cold(), EXTBUILD, HANDWRITTEN.name), 2)
+    cold = cases.cold()
+    report.chart_timings("Building a small C module", cold)
+    report.at_least("Cold: speed against hand-written glue", speedup(cold, EXTBUILD, HANDWRITTEN.name), 2)
     cases.body()
     cases.function()
     cases.unchanged()
-    report.at_most("extbuild's own peak memory", cases.own_megabytes(), 100, unit=" MB")

@@ -1,27 +1,33 @@
 """Calling a C++ library.
 
-Cases: `instances`, and each call by its name in the table.
+Each function of [the library](../bench/fixtures/calls/library/library.h) does as little as it can, and is compiled
+apart from the binding. The peers are set for the fastest calls: nanobind with `NOMINSIZE`, pooled instances and
+link-time optimisation, Cython with a free list and without `binding`. The [glue tuned by
+hand](../bench/fixtures/calls/tuned/binding.cpp) is the floor, not a peer: it gives up subclasses, subinterpreters and
+calls from other threads. A round is a new process, in which the contenders take turns in slices of 2 ms.
+
+Cases: `import`, `instances`, and each call by its name in the table.
 """
 
 import json
 import statistics
 from collections.abc import Sequence
 
-from bench.builds.project import Library, Project
+from bench.builds.project import CALLS, Project
 from bench.builds.tools import CYTHON, NANOBIND, OURS, PYBIND11, TUNED
-from bench.calls.cases import ALL, BASIC, SCALAR, Case
-from bench.harness import EXTBUILD, ROOT, Bench, Report, Samples, run
+from bench.calls.cases import ALL, SCALAR, Case
+from bench.harness import EXTBUILD, ROOT, Bench, Report, Samples, race, run, slowdown
 
-LIBRARY = Library("calls", {"add(1, 2)": 3})
 BY_HAND = "by hand"
 CONTENDERS = {EXTBUILD: OURS, BY_HAND: TUNED, "Cython": CYTHON, "nanobind": NANOBIND, "pybind11": PYBIND11}
+PEERS = ("Cython", "nanobind", "pybind11")
 TOLERANCE = 1.1
 
 Times = dict[str, dict[str, Samples]]  # ns, by case and contender
 
 
 def _projects(bench: Bench) -> dict[str, Project]:
-    return {name: Project(bench, tool, LIBRARY, "kept") for name, tool in CONTENDERS.items() if bench.wants(name)}
+    return {name: Project(bench, tool, CALLS, "kept") for name, tool in CONTENDERS.items() if bench.wants(name)}
 
 
 def prepare(bench: Bench) -> None:
@@ -32,8 +38,8 @@ def prepare(bench: Bench) -> None:
 
 
 def measure(bench: Bench) -> None:
-    modules = {}
-    for name, project in _projects(bench).items():
+    modules, projects = {}, _projects(bench)
+    for name, project in projects.items():
         project.build()
         modules[name] = str(project.module)
     if not modules:
@@ -41,6 +47,10 @@ def measure(bench: Bench) -> None:
     if times := _time_calls(bench, modules):
         _write_times(bench.report, times, list(modules))
         _write_targets(bench.report, times)
+    if bench.wants_case("import"):
+        timings = race({name: project.time_import for name, project in projects.items()}, bench.rounds(41))
+        bench.report.timings("Importing the module", timings)
+        bench.report.at_most("Import: time against the best peer's", slowdown(timings, EXTBUILD, *PEERS), TOLERANCE)
     if bench.wants_case("instances"):
         _weigh_instances(bench, modules)
 
@@ -72,29 +82,24 @@ def _mean_ratio(times: Times, cases: Sequence[Case], contender: str, peer: str) 
 
 def _write_times(report: Report, times: Times, contenders: list[str]) -> None:
     report.heading("Nanoseconds a call, without the loop")
-    report.table(
-        ["Call", *contenders],
-        ([f"`{case}`", *(f"{ns.median:.1f} ± {ns.spread:.1f}" for ns in row.values())] for case, row in times.items()),
-    )
-    means = []
-    for label, cases in ((f"All {len(ALL)} calls", ALL), (f"The first {len(BASIC)}", BASIC)):
-        for peer in ("nanobind", "Cython"):
-            ratios = [_mean_ratio(times, cases, contender, peer) for contender in contenders]
-            if all(ratios):
-                means.append([f"{label}, against {peer}", *(f"{ratio:.2f}x" for ratio in ratios)])
-    if means:
-        report.table(["Geometric mean", *contenders], means)
+    means = {name: statistics.geometric_mean(row[name].median for row in times.values()) for name in contenders}
+    rows = [
+        [f"`{case}`", *(f"{ns.median:.1f} ± {ns.spread:.1f}" for ns in row.values())] for case, row in times.items()
+    ]
+    report.table(["Call", *contenders], [*rows, ["Geometric mean", *(f"{ns:.1f}" for ns in means.values())]])
+    report.chart(f"A call: geometric mean of {len(times)} kinds", means, "ns")
 
 
 def _write_targets(report: Report, times: Times) -> None:
     report.at_most("Mean overhead against nanobind's", _mean_ratio(times, ALL, EXTBUILD, "nanobind"), 0.5)
     report.at_most("Mean overhead against Cython's", _mean_ratio(times, ALL, EXTBUILD, "Cython"), 0.75)
+    report.at_most("Mean overhead against glue tuned by hand", _mean_ratio(times, ALL, EXTBUILD, BY_HAND), TOLERANCE)
     worst_scalar = max(_ratios(times, SCALAR, EXTBUILD, "Cython"), default=None)
     report.at_most("Worst scalar call against Cython's", worst_scalar, 1)
     against_best = {
-        case: row[EXTBUILD].median / min(ns.median for name, ns in row.items() if name != EXTBUILD)
+        case: row[EXTBUILD].median / min(ns.median for name, ns in row.items() if name in PEERS)
         for case, row in times.items()
-        if EXTBUILD in row and len(row) > 1
+        if EXTBUILD in row and row.keys() & PEERS
     }
     report.at_most("Worst call against the best peer's", max(against_best.values(), default=None), TOLERANCE)
     if against_best:
