@@ -46,13 +46,13 @@ func Lint(ctx context.Context) error {
 	)
 }
 
-// Bench times extbuild beside its peers: every benchmark, or the one that -name gives.
+// Bench times extbuild beside its peers, and writes docs/benchmarks.md: every benchmark, or the one that -name gives.
 func Bench(ctx context.Context, name *string) error {
 	python, err := prepare(ctx)
 	if err != nil {
 		return err
 	}
-	args := []string{"-m", "bench"}
+	args := []string{"-m", "bench", "--record"}
 	if name != nil {
 		args = append(args, *name)
 	}

@@ -153,6 +153,11 @@ func (m *Module) Runtime(file string) Compile {
 	var flags []string
 	if language == toolchain.C {
 		flags = slices.Concat(m.pythonFlags(), m.abiFlags(), m.Tools.Env.CPP, m.codeFlags(language), []string{"-std=gnu11"})
+		// Without it pthread_cleanup_push needs symbols of glibc 2.34, which would set every
+		// wheel's tag. zig's Clang has no unwinder for C.
+		if m.Tools.C.Family != toolchain.Clang {
+			flags = append(flags, "-fexceptions")
+		}
 	} else {
 		// The one C++ file needs no Python, and the standard headers parse fastest as C++11.
 		flags = slices.Concat(m.Tools.Env.CPP, m.codeFlags(language), []string{"-std=gnu++11"})
