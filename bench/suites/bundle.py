@@ -11,6 +11,7 @@ from bench.harness import FIXTURES, Bench, Usage, Venv, race, remove, run, slowd
 from bench.suites.import_hook import site_packages, venv_with_extbuild
 
 VENV = "stores"
+NEWEST = "3.15"
 # How many modules of Python each package has, all of which it imports.
 SIZES = {"tiny": 0, "large": 100}
 CONFIG = '[[module]]\nname = "{0}.sample"\nsources = ["sample.c"]\n'
@@ -39,7 +40,8 @@ def _make(bench: Bench, venv: Venv, name: str, size: int) -> None:
     files[f"{name}/__main__.py"] = files["script.py"] = f"from {name} import main\nmain()\n"
     for path, text in (files | {"extbuild.toml": CONFIG.format(name)}).items():
         (project / path).write_text(text)
-    for command in (["bundle", f"--main={name}:main"], ["build"]):
+    bundle = ["bundle", f"--main={name}:main"]
+    for command in (bundle, [*bundle, "--out=shared", f"--python={bench.find_python(NEWEST)}"], ["build"]):
         run([bench.extbuild, *command, f"--python={venv.python}"], project, _env(bench))
     (project / name).rename(installed)
     run([venv.python, "-m", "compileall", "-q", installed])
@@ -68,6 +70,7 @@ def measure(bench: Bench) -> None:
         # Python starts any zip through runpy, as it does for -m.
         contenders: dict[str, list[str | Path]] = {
             STORED: [bench.work / name / "dist" / f"{name}.pyz"],
+            f"from an archive that is for {NEWEST} too": [bench.work / name / "shared" / f"{name}.pyz"],
             INSTALLED: ["-m", name],
             "installed, from a script": [bench.work / name / "script.py"],
         }

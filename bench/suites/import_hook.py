@@ -42,7 +42,7 @@ def _venv(bench: Bench, tool: str) -> Venv:
 def prepare(bench: Bench) -> None:
     venv_with_extbuild(bench, f"hook-{EXTBUILD}")
     for tool in filter(bench.wants, HOOKS):
-        _first_import(bench, tool, cold=True)
+        _first_import(bench, tool)
 
 
 def _python(bench: Bench, tool: str, code: str, folder: str = "") -> Usage:
@@ -51,11 +51,29 @@ def _python(bench: Bench, tool: str, code: str, folder: str = "") -> Usage:
     return run([venv.python, "-c", code], bench.work / (folder or tool), env)
 
 
-def _first_import(bench: Bench, tool: str, cold: bool) -> Usage:
-    fresh_copy(bench.work / tool, FIXTURES / "imports" / tool)
-    if cold and tool == EXTBUILD:
+def _first_import(bench: Bench, tool: str, fixture: str = "") -> Usage:
+    fresh_copy(bench.work / (fixture or tool), FIXTURES / "imports" / (fixture or tool))
+    if tool == EXTBUILD:
         remove(bench.work / "cache")
-    return _python(bench, tool, f"{HOOKS[tool]}; {USE}")
+    return _python(bench, tool, f"{HOOKS[tool]}; {USE}", fixture)
+
+
+def _second_module(bench: Bench) -> Usage:
+    """The cache has the runtime and the facts of the tools, and nothing of this module."""
+    _first_import(bench, EXTBUILD)
+    (bench.work / EXTBUILD / "other.c").write_text((bench.work / EXTBUILD / "sample.c").read_text() + "int more;\n")
+    return _python(bench, EXTBUILD, f"{HOOKS[EXTBUILD]}; {USE.replace('sample', 'other')}")
+
+
+def _first(bench: Bench, tools: list[str]) -> None:
+    trials = {tool: functools.partial(_first_import, bench, tool) for tool in tools}
+    if EXTBUILD in tools:
+        trials[f"{EXTBUILD}, after another module"] = functools.partial(_second_module, bench)
+    if bench.wants(with_pybind11 := "cppimport with pybind11"):
+        trials[with_pybind11] = functools.partial(_first_import, bench, "cppimport", "cppimport-pybind11")
+    timings = race(trials, bench.rounds(7))
+    bench.report.timings("The first import: the whole process, with an empty cache", timings)
+    bench.report.at_least("First import against the faster peer", speedup(timings, EXTBUILD, *PEERS), 3)
 
 
 def _inside(bench: Bench, tool: str, before: str, timed: str, folder: str = "") -> Usage:
@@ -68,9 +86,7 @@ def _inside(bench: Bench, tool: str, before: str, timed: str, folder: str = "") 
 def measure(bench: Bench) -> None:
     tools = list(filter(bench.wants, HOOKS))
     if bench.wants_case("first"):
-        timings = race({tool: functools.partial(_first_import, bench, tool, True) for tool in tools}, bench.rounds(9))
-        bench.report.timings("The first import: the whole process, with an empty cache", timings)
-        bench.report.at_least("First import against the faster peer", speedup(timings, EXTBUILD, *PEERS), 3)
+        _first(bench, tools)
     if EXTBUILD in tools and bench.wants_case("current"):
         _current(bench, tools)
     if EXTBUILD in tools and bench.wants_case("unrelated"):

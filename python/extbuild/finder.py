@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from _frozen_importlib_external import ExtensionFileLoader, PathFinder
 
 TYPE_CHECKING = False
@@ -24,13 +25,15 @@ class BuildFinder:
     def __init__(self) -> None:
         self.roots: list[str] = []
         self._watched: dict[str, str] = {}
+        self._searched: dict[tuple[object, ...], list[str]] = {}
+        self._listings: dict[str, tuple[int, set[str]]] = {}
         self._configs: dict[str, tuple[int, set[str]]] = {}
         # The root and the table of each binary, for reloading one that no table is named for.
         self._tables: dict[str, tuple[str, str]] = {}
 
     def invalidate_caches(self) -> None:
-        self._watched.clear()
-        self._configs.clear()
+        for cache in (self._watched, self._searched, self._listings, self._configs):
+            cache.clear()
 
     def forget(self) -> None:
         self.roots.clear()
@@ -39,17 +42,52 @@ class BuildFinder:
     def find_spec(
         self, name: str, path: "Sequence[str] | None" = None, target: "ModuleType | None" = None
     ) -> "ModuleSpec | None":
-        if name.partition(".")[0] in sys.stdlib_module_names or name in sys.builtin_module_names or "/" in name:
-            return None
-        if path is not None and not any(map(self._watched_folder, path)):
+        if name.partition(".")[0] in sys.stdlib_module_names or not self._may_have(name, path):
             return None
         try:
-            return self._find(name, path, target)
+            return None if name in sys.builtin_module_names else self._find(name, path, target)
         except ImportError as error:
             error.__traceback__ = None  # these frames would only bury the compiler's message
             raise
 
+    def _may_have(self, name: str, path: "Sequence[str] | None") -> bool:
+        """Rule most imports out, for one stat of each folder and config that could hold them."""
+        try:
+            key = (os.getcwd(), path is None, *(sys.path if path is None else path))
+            folders = self._searched.get(key)
+        except (OSError, TypeError):
+            return True
+        if folders is None:
+            entries = [*sys.path, *self.roots] if path is None else path
+            folders = list(dict.fromkeys(filter(None, map(self._watched_folder, entries))))
+            self._searched[key] = folders
+        for folder in folders:
+            if path is not None or name in (listing := self._listing(folder)):
+                return True
+            if not listing.isdisjoint(_CONFIG_FILES) and {name, name + "."} & self._configured(folder):
+                return True
+        return bool(folders) and name in self._tables
+
+    def _listing(self, folder: str) -> set[str]:
+        """Return the names in a folder, those of source files without their suffixes."""
+        try:
+            changed, known = os.stat(folder).st_ctime_ns, self._listings.get(folder)
+            if known is not None and known[0] == changed:
+                return known[1]
+            # File times lag by a tick, or by two seconds without a fraction.
+            is_settled = time.time_ns() - changed > (20_000_000 if changed % 10**9 else 2 * 10**9)
+            names = {
+                name.rpartition(".")[0] if name.endswith(_SOURCE_SUFFIXES) else name for name in os.listdir(folder)
+            }
+        except OSError:
+            return set()
+        if is_settled:
+            self._listings[folder] = changed, names
+        return names
+
     def _find(self, name: str, path: "Sequence[str] | None", target: "ModuleType | None") -> "ModuleSpec | None":
+        if path is not None and not any(map(self._watched_folder, path)):
+            return None
         if name in sys.modules and name in self._tables:
             return _spec(name, _current(*self._tables[name]), target)
         for root in self.roots:

@@ -85,6 +85,21 @@ def test_a_failed_build_raises_and_no_old_code_runs(place):
         assert "fast.c:3" in message and "no_such_name" in message
 
 
+def test_files_that_appear_later_are_found(place):
+    time.sleep(0.05)
+    code = f"""
+    import importlib.util, pathlib
+    assert importlib.util.find_spec("fast") is None
+    pathlib.Path("fast.c").write_text({module_source("fast")!r})
+    import fast
+    pathlib.Path("code.c").write_text({module_source("named")!r})
+    pathlib.Path("extbuild.toml").write_text('[[module]]\\nname = "named"\\nsources = ["code.c"]')
+    import named
+    print(fast.value() + named.value())
+    """
+    assert place.hooked(code).stdout == "2"
+
+
 def test_a_deleted_source_leaves_no_module(place):
     place.write({"fast.c": module_source("fast")})
     place.hooked(VALUE)
