@@ -42,7 +42,7 @@ func geo(t *testing.T, more string) project { return newProject(t, geoFiles+more
 // installableGeo names extbuild's wheel as its build requirement.
 func installableGeo(t *testing.T) project {
 	p := geo(t, "")
-	p.replace("pyproject.toml", "EXTBUILD", "extbuild @ file://"+ownWheel(t))
+	p.replace("pyproject.toml", "/WHEEL", ownWheel(t))
 	return p
 }
 
