@@ -152,6 +152,21 @@ func TestAnAarch64WheelImportsUnderQemu(t *testing.T) {
 	expect(t, p.in("unpacked").Run(arm[0], append(arm[1:], "-c", "import geo; print(geo.area(4))")...).Stdout, "64")
 }
 
+func TestABoundModuleIsBuiltForOtherTargets(t *testing.T) {
+	t.Parallel()
+	p := withZig(newProject(t, ""))
+	p.Run("extbuild", "new", "demo")
+	p = p.in("demo")
+	wheel, said := p.archive("wheel", "--target", "x86_64")
+	expect(t, said, "checked demo-", "manylinux_2_17_x86_64")
+	p.venv().unpack(wheel).prints("import demo; print(demo.add(2, 3))", "5")
+	p.expectAuditwheelAgrees(p.wheel("--target", "musllinux_1_2_x86_64"))
+
+	p.must(os.RemoveAll(p.Path("dist")))
+	p.replace("src/demo.c", "double total = 0;", "double absent(void), total = absent();")
+	p.refuses(1, "wheel --target musllinux_1_2_x86_64", "defines:\n  absent\nhint")
+}
+
 func TestATargetThatALibraryCannotMeetIsRefused(t *testing.T) {
 	t.Parallel()
 	p := withZig(geo(t, "-- lib/power.c --\n#include <math.h>\nlong power(long n) { return pow(n, n); }\n"))
