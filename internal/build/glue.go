@@ -232,7 +232,7 @@ func symbols(entries []binding.Entry) []Symbol {
 func glueError(source, log string) *diag.Error {
 	err := toolchain.CompileError(source, log)
 	if strings.HasPrefix(err.Pos.File, plan.WorkDir) && !strings.Contains(err.Cause, "Python.h") {
-		err.Hintf("a macro or a name in the bound files may clash with Python.h or with the glue's own, which start with eb_")
+		return err.Hintf("a macro or a name in the bound files may clash with Python.h or with the glue's own, which start with eb_")
 	}
 	return err
 }

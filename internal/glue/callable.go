@@ -163,7 +163,8 @@ func (v visit) Token() string {
 // Made lists the expressions that make the Python arguments.
 func (v visit) Made() (made []string, err error) {
 	for i, p := range v.Params {
-		name, expression := fmt.Sprintf("arg%d", i+1), ""
+		var expression string
+		name := fmt.Sprintf("arg%d", i+1)
 		switch {
 		case p.Value == nil:
 			continue

@@ -167,12 +167,13 @@ func (w *writer) Attribute(scope *binding.Scope, a *binding.Attribute) attribute
 	}
 	described := attribute{Attribute: a, Label: scope.Qualify(a.PyName), Native: w.Spell(&a.Decl)}
 	described.Name = w.identifier(member{scope, a}, described.Label)
-	if a.Macro {
+	switch {
+	case a.Macro:
 		described.Native = "(" + a.Name + ")"
-	} else if scope.Class != nil && !a.Static {
+	case scope.Class != nil && !a.Static:
 		of := w.Class(scope.Class)
 		described.Of, described.Native = &of, "(("+of.Type.String()+" *)eb_object)->"+a.Name
-	} else if a.Initialised && !a.Type.Is(header.Array, header.Record, header.Reference) && a.Set == nil {
+	case a.Initialised && !a.Type.Is(header.Array, header.Record, header.Reference) && a.Set == nil:
 		// A constant that has no definition has no address either.
 		described.Native = "((" + a.Type.Unqualified().String() + ")" + described.Native + ")"
 	}

@@ -82,7 +82,7 @@ func (f *wrapper) NeedsContext() bool {
 		return v != nil && !v.Is(binding.Bool, binding.Int, binding.Float, binding.Char, binding.CString, binding.String, binding.StringView)
 	}
 	return f.IsConstructor() || needs(f.Result) || slices.ContainsFunc(f.Args, func(arg *binding.Arg) bool {
-		return needs(arg.Out) || needs(arg.Value) && !(arg.Value.Is(binding.Object) && !arg.Value.Converts) && arg.Use != binding.Buffer
+		return needs(arg.Out) || needs(arg.Value) && (!arg.Value.Is(binding.Object) || arg.Value.Converts) && arg.Use != binding.Buffer
 	})
 }
 

@@ -22,10 +22,13 @@ static int attach(eb_visit *visit, PyInterpreterState *interpreter)
         pthread_cleanup_push(eb_wait_forever, NULL);
         visit->was_locked = PyGILState_Ensure() == PyGILState_LOCKED;
         pthread_cleanup_pop(0);
-    } else if (interpreter && (visit->created = PyThreadState_New(interpreter))) {
-        eb_restore_thread(visit->created);
     } else {
-        return 0;
+        __atomic_add_fetch(&eb_visiting_threads, 1, __ATOMIC_SEQ_CST);
+        if (!interpreter || !Py_IsInitialized() || !(visit->created = PyThreadState_New(interpreter))) {
+            __atomic_sub_fetch(&eb_visiting_threads, 1, __ATOMIC_SEQ_CST);
+            return 0;
+        }
+        eb_restore_thread(visit->created);
     }
     return visit->entered = 1;
 }
@@ -73,6 +76,7 @@ void eb_leave_python(eb_visit *visit)
 #else
         PyThreadState_DeleteCurrent();
 #endif
+        __atomic_sub_fetch(&eb_visiting_threads, 1, __ATOMIC_SEQ_CST);
     } else if (visit->entered) {
         PyGILState_Release(visit->was_locked ? PyGILState_LOCKED : PyGILState_UNLOCKED);
     }

@@ -1,6 +1,7 @@
 /* Making, finding and dropping the object of an instance. */
 
 struct eb_callback_hooks eb_callback_hooks;
+int eb_visiting_threads;
 __thread int eb_no_throw;
 long (*eb_count_owners)(void *holder);
 
@@ -148,6 +149,8 @@ static void run_destructor(eb_release release, void *object, int unlocked)
         release(object);
         return;
     }
+    /* A thread that shutdown caught in Python never returns, so waiting for it would hang the exit. */
+    if (unlocked && !Py_IsInitialized() && __atomic_load_n(&eb_visiting_threads, __ATOMIC_SEQ_CST)) return;
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
     PyThreadState *thread = unlocked && Py_IsInitialized() ? PyEval_SaveThread() : NULL;

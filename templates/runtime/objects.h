@@ -213,6 +213,8 @@ extern struct eb_callback_hooks {
 } eb_callback_hooks;
 /* Set by a module that uses shared_ptr. */
 extern long (*eb_count_owners)(void *holder);
+/* How many native threads are in Python, or waiting to enter. */
+extern int eb_visiting_threads;
 /* Above zero while a callback on this thread must not throw. */
 extern __thread int eb_no_throw;
 
