@@ -269,11 +269,12 @@ func (a *arguments) input(arg *Arg) (trouble *problem) {
 		}
 		return trouble
 	}
-	if arg.Value.Is(Unique) && (arg.ByPointer || t.Is(header.Reference)) {
+	switch indirect := arg.ByPointer || t.Is(header.Reference); {
+	case indirect && arg.Value.Is(Unique):
 		return problemf("a reference to a unique_ptr does not show whether the object is taken")
-	} else if !arg.ByPointer && !t.Is(header.Reference) || to.Const {
+	case !indirect || to.Const:
 		return nil
-	} else if !arg.Value.Is(List, FixedList, Set, Map) {
+	case !arg.Value.Is(List, FixedList, Set, Map):
 		return problemf("Python cannot see a change to the %s", to).hintf("%s", a.hint(`out = [%q], or inout if it is read too`, arg.CName))
 	}
 	arg.Out, trouble = a.value(to, passage{})
@@ -329,16 +330,16 @@ func (a *arguments) number() {
 			// Two underscores are how system headers stay clear of macros.
 			arg.PyName = pythonName(strings.TrimPrefix(arg.CName, "__"))
 			if !config.IsIdentifier(arg.PyName) {
-				arg.PyName = fmt.Sprintf("arg%d", len(a.Function.Params)+1)
+				arg.PyName = fmt.Sprintf("arg%d", len(a.Params)+1)
 			}
 			for taken[arg.PyName] {
 				arg.PyName += "_"
 			}
-			taken[arg.PyName], arg.Index = true, len(a.Function.Params)
-			a.Function.Params = append(a.Function.Params, arg)
+			taken[arg.PyName], arg.Index = true, len(a.Params)
+			a.Params = append(a.Params, arg)
 		}
 	}
-	for _, arg := range slices.Backward(a.Function.Params) {
+	for _, arg := range slices.Backward(a.Params) {
 		if arg.Optional = arg.Default != nil && (arg.Use == Input && !arg.ByPointer || IsNull(arg.Default) && arg.Value.Nullable); !arg.Optional {
 			break
 		}

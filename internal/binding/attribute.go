@@ -93,12 +93,15 @@ func (c *Class) countsMemory(v *header.Variable) bool {
 
 func (b *binder) attribute(v *header.Variable, k keys) (*Attribute, *problem) {
 	a := &Attribute{Variable: v, PyName: cmp.Or(k.Name, pythonName(v.Name))}
-	t := v.Type
+	t, form := v.Type, k.Returns
+	if form == "" && v.Binary && isConstant(v) {
+		form = "bytes"
+	}
 	var trouble *problem
 	if t.Is(header.Array) {
-		a.Get, a.Set, trouble = b.array(t, k.Returns)
+		a.Get, a.Set, trouble = b.array(t, form)
 	} else {
-		if a.Get, trouble = b.value(t.Referent(), passage{stays: true, form: k.Returns}); trouble != nil {
+		if a.Get, trouble = b.value(t.Referent(), passage{stays: true, form: form}); trouble != nil {
 			return nil, trouble
 		}
 		if a.Get.Is(Object) && !a.Get.ByPointer {

@@ -181,9 +181,9 @@ func (b *binder) checkRequest(pattern string, pos diag.Pos, wanted bool) {
 		err := diag.Usagef(pos, "the bound files declare no %s", pattern).Hintf("`extbuild generate` lists what they declare; a name in a namespace or class is written as in a::b")
 		name, _, isSignature := strings.Cut(pattern, "(")
 		if overloads := slices.DeleteFunc(slices.Clone(candidates), func(known string) bool { return !strings.HasPrefix(known, name+"(") }); isSignature && len(overloads) > 0 {
-			err.Hintf("its signatures are %s", strings.Join(overloads, ", "))
+			err = err.Hintf("its signatures are %s", strings.Join(overloads, ", "))
 		} else if near := diag.Nearest(pattern, candidates); near != "" {
-			err.Hintf("did you mean %s?", near)
+			err = err.Hintf("did you mean %s?", near)
 		}
 		b.fail(err)
 	}

@@ -2,6 +2,7 @@ package binding
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +15,15 @@ var (
 	comparisons = map[string]string{"<": "__lt__", "<=": "__le__", "==": "__eq__", "!=": "__ne__", ">": "__gt__", ">=": "__ge__"}
 	mirrored    = map[string]string{"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">": "<", ">=": "<="}
 )
+
+// SharedSlots returns the groups of special methods that one slot of a type serves.
+func SharedSlots() [][]string {
+	slots := [][]string{slices.Sorted(maps.Values(comparisons))}
+	for _, word := range slices.Sorted(maps.Values(arithmetic)) {
+		slots = append(slots, []string{"__" + word + "__", "__r" + word + "__"})
+	}
+	return slots
+}
 
 func isOperator(f *header.Function) bool {
 	symbol, ok := strings.CutPrefix(f.Name, "operator")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"extbuild/internal/config"
 	"extbuild/internal/header"
 )
 
@@ -258,7 +259,9 @@ func (b *binder) declareEnum(e *header.Enum, k keys, scope *Scope) *problem {
 		if strings.HasPrefix(name, "__") || len(name) > 2 && name[0] == '_' && strings.HasSuffix(name, "_") {
 			name = "X" + name
 		}
-		for ; name != pythonName(name) || name == "mro" || name != member.Name && slices.ContainsFunc(e.Members, func(m header.Enumerator) bool { return m.Name == name }); name += "_" {
+		isTaken := func(other header.Enumerator) bool { return other.Name == name && other != member }
+		for config.IsKeyword(name) || name == "mro" || slices.ContainsFunc(e.Members, isTaken) {
+			name += "_"
 		}
 		enum.Members = append(enum.Members, header.Enumerator{Name: name, Value: member.Value})
 		if !e.Scoped && scope.claim(name, &e.Decl) == nil {

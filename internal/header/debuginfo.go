@@ -62,6 +62,11 @@ func (d *debugInfo) target(e *entry) *entry {
 	return d.entries[offset]
 }
 
+// text returns the value of a probe that is a string.
+func (d *debugInfo) text(probe string) string {
+	return strings.TrimSuffix(string(d.data[probe]), "\x00")
+}
+
 // underlying looks through typedefs and qualifiers.
 func (d *debugInfo) underlying(e *entry) *entry {
 	for e != nil && (e.tag == dwarf.TagTypedef || e.tag == dwarf.TagConstType || e.tag == dwarf.TagVolatileType) {
@@ -162,8 +167,8 @@ func (d *debugInfo) readSymbols(file *elf.File) error {
 		if !strings.Contains(s.Name, probePrefix) || elf.ST_TYPE(s.Info) != elf.STT_OBJECT || int(s.Section) >= len(file.Sections) {
 			continue
 		}
-		name := demangle.Filter(s.Name)
-		name, _, _ = strings.Cut(name[strings.Index(name, probePrefix):], "[")
+		_, number, _ := strings.Cut(demangle.Filter(s.Name), probePrefix)
+		name, _, _ := strings.Cut(probePrefix+number, "[")
 		probeIn[uint32(s.Section)] = name
 		if content, err := file.Sections[s.Section].Data(); err == nil && s.Value+s.Size <= uint64(len(content)) {
 			d.data[name] = content[s.Value : s.Value+s.Size]

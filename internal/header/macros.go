@@ -15,9 +15,9 @@ func (w *walker) macros() {
 	}
 	for _, m := range w.renamingMacros() {
 		p := w.newProbe(nil)
-		p.macros = fmt.Sprintf("%s const char %s[] = EB_SPELL(%s);", w.linkage(), p.name, m.name)
+		p.macros = w.spelling(p.name, m)
 		p.read = func(info *debugInfo) {
-			for _, f := range functions[strings.TrimSuffix(string(info.data[p.name]), "\x00")] {
+			for _, f := range functions[info.text(p.name)] {
 				if f.Name != m.name {
 					f.Macros = append(f.Macros, m.name)
 				}
@@ -36,18 +36,22 @@ func (w *walker) macros() {
 		if w.cxx() {
 			p.macros = fmt.Sprintf("extern constexpr auto %s = (%s);", p.name, m.name)
 		}
+		p.macros += w.spelling(p.name+"_spelling", m)
 		p.read = func(info *debugInfo) {
+			v.Binary = spellsBytes(info.text(p.name + "_spelling"))
 			v.Type = info.typeOf(info.target(info.variables[p.name]))
 			w.unit.Variables = append(w.unit.Variables, v)
 		}
 	}
 }
 
-func (w *walker) linkage() string {
+// spelling declares a string that holds what a macro expands to.
+func (w *walker) spelling(name string, m *macro) string {
+	declaration := fmt.Sprintf("const char %s[] = EB_SPELL(%s);", name, m.name)
 	if w.cxx() {
-		return `extern "C"`
+		return `extern "C" ` + declaration
 	}
-	return ""
+	return declaration
 }
 
 // renamingMacros returns those that may stand for a function: the bound files' own, and

@@ -74,7 +74,7 @@ type Function struct {
 	Macros   []string `json:",omitempty"` // other names for it, by which users may know it
 	LinkName string   `json:",omitempty"` // of a free function that is only declared
 	Result   *Type
-	Element  *Type    `json:",omitempty"` // of a result that is a range
+	Element  *Type `json:",omitempty"` // of a result that is a range
 	Params   []*Param
 	Access   string `json:",omitempty"` // "protected" or "private"
 
@@ -139,6 +139,7 @@ type Variable struct {
 	Type     *Type
 	LinkName string `json:",omitempty"`
 	Bits     int    `json:",omitempty"` // of a bit-field
+	Binary   bool   `json:",omitempty"` // its value is a string that is not UTF-8
 
 	Static, Macro, Initialised bool `json:",omitempty"`
 }

@@ -47,9 +47,10 @@ func tokenLength(text string) int {
 		return len(strings.TrimRight(text[:through(text, 2, "\n")], "\r\n"))
 	case text[0] == '"' || text[0] == '\'':
 		for i := 1; i < len(text) && text[i] != '\n'; i++ {
-			if text[i] == '\\' {
+			switch text[i] {
+			case '\\':
 				i++
-			} else if text[i] == text[0] {
+			case text[0]:
 				return i + 1
 			}
 		}

@@ -1,6 +1,7 @@
 package header
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -220,6 +221,7 @@ func (w *walker) variable(n, declarator *node, name string, s *scope) {
 	}
 	v := &Variable{Decl: w.decl(name, n, s), Static: hasWord(w.specifiers(n), "static")}
 	v.Initialised = declarator.is("init_declarator") || n.get("default_value") != nil
+	v.Binary = spellsBytes(w.text(cmp.Or(declarator.get("value"), n.get("default_value"))))
 	if s.class != nil {
 		s.class.Fields = append(s.class.Fields, v)
 		w.probeField(v, n, s)

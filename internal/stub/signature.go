@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"extbuild/internal/binding"
+	"extbuild/internal/header"
 )
 
 // receiver is the name of a def's first parameter, or "".
@@ -47,6 +48,10 @@ func (s *speller) parameters(c *binding.Callable, f *binding.Function, first str
 	switch {
 	case slices.Contains(f.Flags, "METH_O"):
 		add("arg", anything, "")
+	case c.Name == "__call__" && len(f.Params) == 0 && f.Flags == nil && s.module != nil:
+		// The slot shows *args, which stubtest wants a stub to have too unless it names some.
+		add("*args", func() string { return s.Library("typing.NoReturn") }, "")
+		add("**kwargs", func() string { return s.Library("typing.NoReturn") }, "")
 	case f.Flags != nil && !slices.Contains(f.Flags, "METH_NOARGS"):
 		if add("*args", anything, ""); slices.Contains(f.Flags, "METH_KEYWORDS") {
 			add("**kwargs", anything, "")
@@ -82,8 +87,8 @@ func literal(p *binding.Arg) string {
 		return floatLiteral(math.Float64frombits(d.Float), 8*min(v.Type.Size, 8))
 	case d.Known && v.Is(binding.Char) && d.Int >= 0 && d.Int < utf8.RuneSelf:
 		return strconv.QuoteToASCII(string(rune(d.Int)))
-	case v.Is(binding.CString, binding.String, binding.StringView) && strings.HasPrefix(d.Text, `"`):
-		if text, err := strconv.Unquote(d.Text); err == nil && utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+	case v.Is(binding.CString, binding.String, binding.StringView):
+		if text, ok := header.StringValue(d.Text); ok && utf8.ValidString(text) && !strings.Contains(text, "\x00") {
 			return strconv.QuoteToASCII(text)
 		}
 	}
@@ -157,9 +162,10 @@ func Docstring(c *binding.Callable) string {
 	signatures, docs := described(c)
 	if f := c.Overloads[0]; len(signatures) == 1 {
 		first := map[string]string{"self": "$self", "cls": "$type"}[receiver(c, f)]
-		if c.Role == binding.Free {
+		switch c.Role {
+		case binding.Free:
 			first = "$module"
-		} else if c.Role == binding.Constructor {
+		case binding.Constructor:
 			first = ""
 		}
 		return shownName(c) + (&speller{}).parameters(c, f, first, false) + "\n--\n\n" + docs[0]

@@ -131,6 +131,17 @@ func (s *speller) Bases(c *binding.Class) string {
 	return "(" + strings.Join(bases, ", ") + ")"
 }
 
+// Declined returns the operators that a class has only because they share a slot with one
+// that it defines. They accept nothing, and so Python tries the other operand.
+func (s *speller) Declined(c *binding.Class) (names []string) {
+	for _, slot := range binding.SharedSlots() {
+		if slices.ContainsFunc(slot, func(name string) bool { return c.Find(name) != nil }) {
+			names = append(names, slices.DeleteFunc(slot, func(name string) bool { return c.Inherited(name) != nil || name == "__eq__" || name == "__ne__" })...)
+		}
+	}
+	return names
+}
+
 // A definition is one def of a stub.
 type definition struct {
 	Decorators []string

@@ -17,7 +17,9 @@ class Functions(Case):
         seen = []
         callbacks.repeat(2, lambda *args: seen.append(args))
         self.assertEqual(seen, [("step", [0]), ("step", [1])])
-        self.assertEqual([callbacks.apply(abs, -2), callbacks.maybe(), callbacks.maybe(None), callbacks.maybe(int)], [2, -1, -1, 0])
+        self.assertEqual(
+            [callbacks.apply(abs, -2), callbacks.maybe(), callbacks.maybe(None), callbacks.maybe(int)], [2, -1, -1, 0]
+        )
 
     def test_nested(self):
         self.assertEqual(callbacks.apply(lambda x: callbacks.apply(lambda y: x * y, 3), 2), 6)

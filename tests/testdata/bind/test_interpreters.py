@@ -29,7 +29,8 @@ class Interpreters(Case):
         self.script(
             "import callbacks, objects\n"
             "from concurrent import interpreters\n"
-            "work = 'import objects, callbacks; assert (-objects.Vec(x=1)).x == -1 and callbacks.in_threads(2, abs) == 1'\n"
+            "work = 'import objects, callbacks; '\n"
+            "work += 'assert (-objects.Vec(x=1)).x == -1 and callbacks.in_threads(2, abs) == 1'\n"
             "other = interpreters.create()\n"
             "other.exec('import sys; sys.path.insert(0, \"\"); ' + work)\n"
             "other.close()\n"

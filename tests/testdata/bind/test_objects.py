@@ -21,7 +21,9 @@ class Members(Counted):
         v.x = 1
         self.assertEqual((v.dot(other=Vec(3, 4)), Vec.unit().x, objects.length2(), objects.length2(v)), (11, 1, 25, 5))
         self.assertIs(v.clear(), v)
-        self.assertEqual((str(inspect.signature(Vec)), Vec.__doc__, Vec.__module__), ("(x=0.0, y=0.0)", "A vector.", "objects"))
+        self.assertEqual(
+            (str(inspect.signature(Vec)), Vec.__doc__, Vec.__module__), ("(x=0.0, y=0.0)", "A vector.", "objects")
+        )
         with self.fails(TypeError, "Vec.x: expected float"):
             v.x = None
 
@@ -72,7 +74,10 @@ class Operators(Counted):
             v + 1
 
     def test_comparison(self):
-        self.assertEqual([Vec(1) == Vec(1), Vec(1) != Vec(1), Vec(1) < Vec(2), Vec(1) > Vec(2), Vec() == 0], [True, False, True, False, False])
+        self.assertEqual(
+            [Vec(1) == Vec(1), Vec(1) != Vec(1), Vec(1) < Vec(2), Vec(1) > Vec(2), Vec() == 0],
+            [True, False, True, False, False],
+        )
         self.assertEqual(len({Vec(1, 2), Vec(1, 2), Vec(2, 1)}), 2)
 
     def test_container(self):
@@ -138,10 +143,15 @@ class Inheritance(Counted):
     def test_several_bases(self):
         square = objects.Square(3)
         square.name = "sq"
-        self.assertEqual((objects.area_of(square), objects.name_of(square), objects.name_of(), objects.name_of(None)), (9, "sq", "nobody", "nobody"))
+        self.assertEqual(
+            (objects.area_of(square), objects.name_of(square), objects.name_of(), objects.name_of(None)),
+            (9, "sq", "nobody", "nobody"),
+        )
 
     def test_downcast(self):
-        self.assertEqual([shape.side for shape in [objects.make_square(4), objects.make_raw(), *objects.make_many(2)]], [4, 2, 2, 1])
+        self.assertEqual(
+            [shape.side for shape in [objects.make_square(4), objects.make_raw(), *objects.make_many(2)]], [4, 2, 2, 1]
+        )
         self.assertIsNone(objects.make_square(0))
 
     def test_abstract(self):

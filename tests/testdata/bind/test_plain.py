@@ -75,7 +75,9 @@ class Numbers(Case):
                     echo(outside)
 
     def test_floats(self):
-        self.assertEqual([plain.f64(1), plain.f64(Index()), plain.f32(0.5), plain.f32(float("inf"))], [1, 5, 0.5, float("inf")])
+        self.assertEqual(
+            [plain.f64(1), plain.f64(Index()), plain.f32(0.5), plain.f32(float("inf"))], [1, 5, 0.5, float("inf")]
+        )
         self.assertEqual(plain.twice(1 + 2j), 2 + 4j)
         with self.fails(OverflowError, "'x'"):
             plain.f32(1e39)
@@ -94,7 +96,9 @@ class Numbers(Case):
     def test_numpy_scalars(self):
         import numpy
 
-        self.assertEqual([plain.u8(numpy.uint64(200)), plain.f64(numpy.float32(0.5)), plain.negate(numpy.True_)], [200, 0.5, False])
+        self.assertEqual(
+            [plain.u8(numpy.uint64(200)), plain.f64(numpy.float32(0.5)), plain.negate(numpy.True_)], [200, 0.5, False]
+        )
         with self.fails(TypeError):
             plain.f64(numpy.complex64(1j))
 
@@ -225,7 +229,11 @@ class Structs(Case):
         corner.x, grid[1, 0] = 5, 9
         text = "shape(corner=point(x=5.0, y=0.0), name='box', grid=[[1, 2], [9, 4]], level=7, tint=<colour.RED: 1>)"
         self.assertEqual([repr(s), repr(pickle.loads(pickle.dumps(s)))], [text, text])
-        for name, value, kind in [("name", "12345678", ValueError), ("level", 8, OverflowError), ("grid", [[1, 2]], ValueError)]:
+        for name, value, kind in [
+            ("name", "12345678", ValueError),
+            ("level", 8, OverflowError),
+            ("grid", [[1, 2]], ValueError),
+        ]:
             with self.fails(kind, "shape." + name):
                 setattr(s, name, value)
         self.assertEqual(repr(s), text)
@@ -299,7 +307,9 @@ class Callbacks(Case):
     def test_values(self):
         seen = []
         plain.emit(seen.append)
-        self.assertEqual((plain.fold(4, lambda total, i: total + i), seen, plain.on_thread(lambda: 2)), (6, [b"a\0b"], 4))
+        self.assertEqual(
+            (plain.fold(4, lambda total, i: total + i), seen, plain.on_thread(lambda: 2)), (6, [b"a\0b"], 4)
+        )
 
     def test_first_exception_ends_them(self):
         for run in [lambda f: plain.fold(5, f), plain.on_thread]:

@@ -15,4 +15,6 @@ class MethodTable(Case):
 
     def test_in_a_class(self):
         thing = raw.Thing()
-        self.assertEqual([thing.identity(), thing.of_class(), raw.Thing.alone(3), thing.__repr__()], [thing, raw.Thing, 3, "shown"])
+        self.assertEqual(
+            [thing.identity(), thing.of_class(), raw.Thing.alone(3), thing.__repr__()], [thing, raw.Thing, 3, "shown"]
+        )

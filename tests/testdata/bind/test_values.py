@@ -14,19 +14,25 @@ from values import Mode
 
 class Scalars(Case):
     def test_strings(self):
-        self.assertEqual([values.echo("a\0é"), values.echo(b"x"), values.echo(""), values.view_size("a\0b")], ["a\0é", "x", "", 3])
+        self.assertEqual(
+            [values.echo("a\0é"), values.echo(b"x"), values.echo(""), values.view_size("a\0b")], ["a\0é", "x", "", 3]
+        )
         self.assertEqual((values.blob(), values.kName, values.following("я")), (b"\xff\0", "values", "ѐ"))
         with self.fails(UnicodeDecodeError):
             values.not_text()
 
     def test_paths(self):
         odd = os.fsdecode(b"/\xff/x")
-        self.assertEqual([values.parent(pathlib.Path("a/b")), values.parent(odd)], [pathlib.Path("a"), pathlib.Path(odd).parent])
+        self.assertEqual(
+            [values.parent(pathlib.Path("a/b")), values.parent(odd)], [pathlib.Path("a"), pathlib.Path(odd).parent]
+        )
         with self.fails(ValueError, "'path'"):
             values.parent("a\0b")
 
     def test_durations(self):
-        self.assertEqual(values.doubled(datetime.timedelta(days=-1, milliseconds=3)), datetime.timedelta(days=-2, milliseconds=6))
+        self.assertEqual(
+            values.doubled(datetime.timedelta(days=-1, milliseconds=3)), datetime.timedelta(days=-2, milliseconds=6)
+        )
         self.assertEqual(values.doubled(0.029), datetime.timedelta(milliseconds=58))
         with self.fails(OverflowError):
             values.doubled(1e300)
@@ -47,14 +53,18 @@ class Containers(Case):
     def test_round_trips(self):
         nested = {1: [("a", None), ("b", 0.5)], 2: []}
         self.assertEqual(values.nested(nested), nested)
-        self.assertEqual([values.floats(given) for given in [[0.5, 1.5], (0.5, 1), range(2), []]], [[0.5, 1.5], [0.5, 1], [0, 1], []])
+        self.assertEqual(
+            [values.floats(given) for given in [[0.5, 1.5], (0.5, 1), range(2), []]], [[0.5, 1.5], [0.5, 1], [0, 1], []]
+        )
         self.assertEqual((values.bools([True, False]), values.triple((1, 2, 3))), ([True, False], [1, 2, 3]))
         self.assertEqual((values.unique(["a", "a"]), values.record((1, "a", Mode.Safe))), ({"a"}, (1, "a", Mode.Safe)))
         for mapping in [{"a": 1}, {"a": 1, "é": 2**31 - 1}, types.MappingProxyType({"a": 1})]:
             self.assertEqual(values.counts(mapping), dict(mapping))
 
     def test_errors_show_the_place(self):
-        with self.fails(TypeError, "nested() argument 'items': the value for 1: item 0: item 1: expected float, got str"):
+        with self.fails(
+            TypeError, "nested() argument 'items': the value for 1: item 0: item 1: expected float, got str"
+        ):
             values.nested({1: [("a", "b")]})
         with self.fails(ValueError, "expected 3 items, got 2"):
             values.triple([1, 2])
@@ -144,7 +154,9 @@ class Exceptions(Case):
     def test_bound(self):
         with self.assertRaises(values.ParseError) as caught:
             values.fail(11)
-        self.assertEqual((type(caught.exception), str(caught.exception), caught.exception.line), (values.DeepError, "deep", 3))
+        self.assertEqual(
+            (type(caught.exception), str(caught.exception), caught.exception.line), (values.DeepError, "deep", 3)
+        )
         self.assertIsInstance(caught.exception, ValueError)
 
     def test_without_the_gil(self):
