@@ -14,7 +14,7 @@ Argv = Sequence[str | Path]
 Env = Mapping[str, str | Path]
 
 # These would hide modules from a venv, or make peers compile their own Python on every run.
-_UNSET = ("PYTHONPATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "VIRTUAL_ENV", "CONDA_PREFIX")
+_UNSET = ("PYTHONPATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_DIR")
 
 
 class BenchError(Exception):
