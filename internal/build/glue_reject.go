@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -51,15 +52,16 @@ func rejectMissing(bound *binding.Module, undefined []string, rejected binding.R
 	}
 	found := binding.Rejections{}
 	all, needed, lacking := map[string]int{}, map[string]int{}, map[string]int{}
+	fileOf := func(d *header.Decl) string { return cmp.Or(bound.Unit.PartOf[d.Pos.File], d.Pos.File) }
 	note := func(d *header.Decl, names ...string) {
-		needed[d.Pos.File]++
+		needed[fileOf(d)]++
 		if slices.ContainsFunc(names, func(name string) bool { return name != "" && missing[name] }) {
-			lacking[d.Pos.File]++
+			lacking[fileOf(d)]++
 			found[binding.DeclKey(d)] = notDefined
 		}
 	}
 	for _, f := range bound.Functions() {
-		all[f.Pos.File]++
+		all[fileOf(&f.Decl)]++
 		if member := f.Depth < len(f.Scope); !f.Defined && !f.Implicit && !f.Pure {
 			note(&f.Decl, f.LinkName, map[bool]string{true: normalised(f.Qualified() + f.Signature())}[member])
 		}

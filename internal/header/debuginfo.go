@@ -20,6 +20,7 @@ type debugInfo struct {
 	typedefs   map[*entry]*entry // the typedef that names each type without a tag
 	data       map[string][]byte // the values of the probes
 	references map[string]string // the undefined symbol that each probe points to
+	partsLeft  int               // of the type that is being read
 }
 
 // An entry is a DWARF entry. The dwarf package's own types know nothing of C++.
@@ -148,11 +149,14 @@ func (d *debugInfo) subject(shape *entry) *entry {
 
 // shaped returns the T of a variable that shape declared.
 func (d *debugInfo) shaped(variable *entry) *Type {
-	shape := d.underlying(d.target(variable))
-	if shape == nil {
+	if variable == nil {
 		return &Type{Kind: Other, Name: "unknown"}
 	}
-	return d.typeOf(d.subject(shape))
+	return d.typeOf(d.shapeSubject(variable))
+}
+
+func (d *debugInfo) shapeSubject(variable *entry) *entry {
+	return d.subject(d.underlying(d.target(variable)))
 }
 
 // readSymbols finds each probe's value and, for a pointer, the symbol that it points to.

@@ -3,6 +3,7 @@ package header
 import (
 	"cmp"
 	"debug/dwarf"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -33,17 +34,25 @@ var (
 )
 
 func (d *debugInfo) typeOf(e *entry) *Type {
-	if e == nil {
+	d.partsLeft = maxTypeParts
+	if t := d.part(e); d.partsLeft >= 0 {
+		return t
+	}
+	return &Type{Kind: Other, Name: fmt.Sprintf("a type of more than %d parts", maxTypeParts)}
+}
+
+func (d *debugInfo) part(e *entry) *Type {
+	if d.partsLeft--; e == nil || d.partsLeft < 0 {
 		return &Type{Kind: Void, Name: "void"}
 	}
 	size, _ := e.number(dwarf.AttrByteSize)
 	switch e.tag {
 	case dwarf.TagTypedef:
-		t := d.typeOf(d.target(e))
+		t := d.part(d.target(e))
 		t.Aliases = append([]string{d.qualified(e)}, t.Aliases...)
 		return t
 	case dwarf.TagConstType, dwarf.TagVolatileType:
-		t := d.typeOf(d.target(e))
+		t := d.part(d.target(e))
 		qualified := t
 		for qualified.Is(Array) {
 			qualified = qualified.Elem
@@ -51,25 +60,25 @@ func (d *debugInfo) typeOf(e *entry) *Type {
 		qualified.Const, qualified.Volatile = qualified.Const || e.tag == dwarf.TagConstType, qualified.Volatile || e.tag == dwarf.TagVolatileType
 		return t
 	case dwarf.TagRestrictType:
-		return d.typeOf(d.target(e))
+		return d.part(d.target(e))
 	case dwarf.TagPointerType, dwarf.TagReferenceType, dwarf.TagRvalueReferenceType:
-		return &Type{Kind: indirections[e.tag], Elem: d.typeOf(d.target(e))}
+		return &Type{Kind: indirections[e.tag], Elem: d.part(d.target(e))}
 	case dwarf.TagBaseType:
 		return baseType(e, int(size))
 	case dwarf.TagArrayType:
 		return d.arrayType(e)
 	case dwarf.TagSubroutineType:
-		t := &Type{Kind: Func, Elem: d.typeOf(d.target(e))}
+		t := &Type{Kind: Func, Elem: d.part(d.target(e))}
 		for _, param := range e.children {
 			if t.Variadic = param.tag == dwarf.TagUnspecifiedParameters; !t.Variadic {
-				t.Args = append(t.Args, d.typeOf(d.target(param)))
+				t.Args = append(t.Args, d.part(d.target(param)))
 			}
 		}
 		return t
 	case dwarf.TagEnumerationType:
-		t := &Type{Kind: EnumType, Name: d.nameOf(e), Size: int(size), Signed: d.typeOf(d.target(e)).Signed}
+		t := &Type{Kind: EnumType, Name: d.nameOf(e), Size: int(size), Signed: d.part(d.target(e)).Signed}
 		if t.Name == "" {
-			return d.typeOf(d.target(e))
+			return d.part(d.target(e))
 		}
 		return t
 	case dwarf.TagStructType, dwarf.TagClassType, dwarf.TagUnionType:
@@ -107,7 +116,7 @@ func (d *debugInfo) arrayType(e *entry) *Type {
 	if e.flag(attrGNUVector) {
 		return &Type{Kind: Other, Name: "SIMD vector"}
 	}
-	t := d.typeOf(d.target(e))
+	t := d.part(d.target(e))
 	for _, dimension := range slices.Backward(e.children) {
 		t = &Type{Kind: Array, Elem: t, Len: -1}
 		if count, ok := dimension.number(dwarf.AttrCount); ok {
@@ -130,10 +139,10 @@ func (d *debugInfo) recordType(e *entry, size int) *Type {
 	}
 	parts := d.shapes[t.Name]
 	for list := d.target(parts.child("arguments")); list.child("first") != nil; list = d.target(list.child("rest")) {
-		t.Args = append(t.Args, d.shaped(list.child("first")))
+		t.Args = append(t.Args, d.part(d.shapeSubject(list.child("first"))))
 	}
-	if extent := parts.child("extent"); extent != nil {
-		t.Len = d.typeOf(d.target(extent)).Elem.Len - 2
+	if extent := d.part(d.target(parts.child("extent"))); extent.PointsTo(Array) {
+		t.Len = extent.Elem.Len - 2
 	}
 	return t
 }

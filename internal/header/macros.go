@@ -25,12 +25,10 @@ func (w *walker) macros() {
 		}
 	}
 	for _, m := range w.source.order {
-		if m.takesArguments || functions[m.body] != nil || !w.mayBeConstant(m) {
+		if e := w.expand(m); m.takesArguments || functions[m.body] != nil || e.unfit || !e.hasValue || w.err != nil {
 			continue
 		}
-		w.lastID++
-		v := &Variable{Decl: Decl{ID: w.lastID, Name: m.name, Pos: m.pos}, Macro: true, Initialised: true}
-		w.files[m.pos.File].describe(&v.Decl, m.pos.Line, m.pos.Line)
+		v := &Variable{Decl: w.declAt(m.name, m.pos, m.pos.Line), Macro: true, Initialised: true}
 		p := w.newProbe(nil)
 		p.macros = fmt.Sprintf("const __typeof__((%[2]s)) %[1]s = (%[2]s);", p.name, m.name)
 		if w.cxx() {
@@ -59,7 +57,7 @@ func (w *walker) spelling(name string, m *macro) string {
 func (w *walker) renamingMacros() (candidates []*macro) {
 	seen := map[*macro]bool{nil: true}
 	add := func(m *macro) {
-		if !seen[m] && !m.takesArguments && m.body != "" && (token{text: m.body[:tokenLength(m.body)]}).isName() && isExpression(m.body) {
+		if !seen[m] && !m.takesArguments && m.body != "" && (token{text: m.body[:tokenLength(m.body)]}).isName() && !w.expand(m).unfit {
 			candidates = append(candidates, m)
 		}
 		seen[m] = true
@@ -68,7 +66,7 @@ func (w *walker) renamingMacros() (candidates []*macro) {
 		add(m)
 	}
 	for _, f := range w.unit.Functions {
-		file := w.files[f.Pos.File]
+		file := w.file(f.Pos.File)
 		if written := file.line(f.Pos.Line) + " " + file.line(f.Pos.Line+1); !hasWord(written, f.Name) {
 			f.Renamed = true
 			for t := range tokens(written) {
@@ -103,38 +101,29 @@ var notInConstants = strings.Fields(`extern static inline __inline __inline__ ty
 
 var typeWords = strings.Fields("const volatile signed unsigned char short int long float double bool _Bool struct")
 
-// mayBeConstant spares the compiler a second round for macros that plainly have no value.
-func (w *walker) mayBeConstant(m *macro) bool {
-	hasValue := false
-	for _, used := range w.reachable([]*macro{m}) {
-		if !isExpression(used.body) {
-			return false
-		}
-		for t := range tokens(used.body) {
-			if slices.Contains(notInConstants, t.text) {
-				return false
-			}
-			isValue := t.isLiteral() || isWordByte(t.text[0]) && !slices.Contains(typeWords, t.text)
-			hasValue = hasValue || isValue && (w.source.macros[t.text] == nil || t.text == used.name)
-		}
-	}
-	return hasValue
+// An expansion sums up a macro with all that it mentions. It spares the compiler a second
+// round for those that plainly have no value.
+type expansion struct {
+	tokens          int
+	hasValue, unfit bool
 }
 
-// reachable returns the macros and all that they mention, by name.
-func (w *walker) reachable(macros []*macro) map[string]*macro {
-	found := map[string]*macro{}
-	for len(macros) > 0 {
-		m := macros[0]
-		if macros = macros[1:]; m == nil || found[m.name] != nil {
-			continue
-		}
-		found[m.name] = m
-		for t := range tokens(m.body) {
-			macros = append(macros, w.source.macros[t.text])
-		}
+func (w *walker) expand(m *macro) expansion {
+	if e, known := w.expansions[m]; known {
+		return e
 	}
-	return found
+	w.expansions[m] = expansion{tokens: 1, hasValue: true} // inside itself, a macro is a plain name
+	e := expansion{unfit: !isExpression(m.body)}
+	for t := range tokens(m.body) {
+		part := expansion{1, t.isLiteral() || isWordByte(t.text[0]) && !slices.Contains(typeWords, t.text), slices.Contains(notInConstants, t.text)}
+		if inner := w.source.macros[t.text]; inner != nil && !part.unfit {
+			part = w.expand(inner)
+		}
+		e.tokens = min(e.tokens+part.tokens, maxExpansion+1)
+		e.hasValue, e.unfit = e.hasValue || part.hasValue, e.unfit || part.unfit || e.tokens > maxExpansion
+	}
+	w.expansions[m] = e
+	return e
 }
 
 // macroDefinitions defines again the macros that the probes use. They follow the code,

@@ -70,13 +70,8 @@ func mask(code string) (clean, parsable string) {
 func closer(all []token, open int) int {
 	depth := 0
 	for i := open; i < len(all); i++ {
-		switch all[i].text {
-		case "(", "[", "{":
-			depth++
-		case ")", "]", "}":
-			if depth--; depth == 0 {
-				return i
-			}
+		if depth += all[i].nesting(); depth == 0 {
+			return i
 		}
 	}
 	return len(all) - 1

@@ -15,9 +15,10 @@ import (
 // Unit is what the bound files declare, in the order in which they do.
 type Unit struct {
 	Language  toolchain.Language
-	Includes  []string // operands of #include that bring in all the bound files
-	Macros    []string // feature macros, as NAME VALUE, under which they were read
-	Shadowed  []string // names of the C library that the bound files use for their own ends
+	Includes  []string          // operands of #include that bring in all the bound files
+	PartOf    map[string]string // for each header that a bound file brings with it, that file
+	Macros    []string          // feature macros, as NAME VALUE, under which they were read
+	Shadowed  []string          // names of the C library that the bound files use for their own ends
 	Functions []*Function
 	Classes   []*Class // nested ones too, after their outer class
 	Enums     []*Enum

@@ -10,12 +10,13 @@ import (
 
 // preprocessed is the output of -E -dD, taken apart.
 type preprocessed struct {
-	code    string // everything but line markers and macro definitions
-	bound   string // the lines of code that come from the bound files
-	lines   []boundLine
-	macros  map[string]*macro // those still defined at the end
-	order   []*macro          // the ones of the bound files
-	foreign strings.Builder   // the lines of code from other files
+	code     string // everything but line markers and macro definitions
+	bound    string // the lines of code that come from the bound files
+	lines    []boundLine
+	macros   map[string]*macro // those still defined at the end
+	order    []*macro          // the ones of the bound files
+	foreign  strings.Builder   // the lines of code from other files
+	declares map[string]bool   // the bound files that hold a declaration
 	// repeated holds the bound files that were read inside another and then again.
 	repeated []string
 }
@@ -34,14 +35,17 @@ type macro struct {
 // splitPreprocessed reads the output. boundName gives the name by which to call a file if
 // it is a bound one, and "" if not.
 func splitPreprocessed(text string, boundName func(file string) string) *preprocessed {
-	p := &preprocessed{macros: map[string]*macro{}}
+	p := &preprocessed{macros: map[string]*macro{}, declares: map[string]bool{}}
 	var code, bound strings.Builder
 	var pos diag.Pos
-	entered := map[string]bool{}
+	names, entered := map[string]string{}, map[string]bool{}
 	depth := 0
 	for line := range strings.Lines(text) {
 		if number, file, flags, ok := parseMarker(line); ok {
-			pos = diag.Pos{File: boundName(file), Line: number}
+			if _, known := names[file]; !known {
+				names[file] = boundName(file)
+			}
+			pos = diag.Pos{File: names[file], Line: number}
 			if strings.HasPrefix(flags, "1") {
 				if depth++; depth == 1 && entered[pos.File] && pos.File != "" {
 					p.repeated = append(p.repeated, pos.File)
@@ -62,6 +66,7 @@ func splitPreprocessed(text string, boundName func(file string) string) *preproc
 			} else if trimmed[0] != '#' {
 				p.lines = append(p.lines, boundLine{bound.Len(), code.Len(), pos})
 				bound.WriteString(line)
+				p.declares[pos.File] = p.declares[pos.File] || strings.ContainsAny(line, ";(")
 			}
 			code.WriteString(line)
 		}
@@ -84,10 +89,7 @@ func parseMarker(line string) (number int, file, flags string, ok bool) {
 	if err != nil || end < 1 {
 		return 0, "", "", false
 	}
-	if file, err = strconv.Unquote(rest[:end+1]); err != nil || strings.ContainsRune(file, '\uFFFD') {
-		file = rest[1:end]
-	}
-	return number, file, strings.TrimSpace(rest[end+1:]), true
+	return number, string(appendUnescaped(nil, rest[1:end])), strings.TrimSpace(rest[end+1:]), true
 }
 
 func (p *preprocessed) define(definition string, pos diag.Pos) {

@@ -150,7 +150,10 @@ func (w *walker) probeFunction(f *Function, pointer string, syntax functionSynta
 			variable = s.entry.child(p.name)
 		}
 		t := info.typeOf(info.target(variable))
-		if !t.PointsTo(Func) || len(t.Elem.Args) != len(f.Params) {
+		if t.Is(Other) {
+			f.Problem = cmp.Or(f.Problem, "it has "+t.Name)
+			return
+		} else if !t.PointsTo(Func) || len(t.Elem.Args) != len(f.Params) {
 			f.Problem = cmp.Or(f.Problem, "its syntax was not understood")
 			return
 		}

@@ -16,6 +16,17 @@ func (t token) isName() bool    { return isWordByte(t.text[0]) && !isDigit(t.tex
 func (t token) isLiteral() bool { return strings.ContainsAny(t.text[len(t.text)-1:], `"'`) }
 func (t token) isComment() bool { return len(t.text) > 1 && t.text[0] == '/' }
 
+// nesting is 1 for a bracket that opens, and -1 for one that closes.
+func (t token) nesting() int {
+	switch t.text {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
+	}
+	return 0
+}
+
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isWordByte(c byte) bool {

@@ -18,8 +18,8 @@ type node struct {
 	children    []*node
 }
 
-// maxNesting is far beyond any real declaration. What lies deeper is not looked at.
-const maxNesting = 256
+// maxTreeDepth leaves room for every bracket. Deeper lie only the operands of a long expression.
+const maxTreeDepth = 4 * maxNesting
 
 func parseTree(text string, language toolchain.Language) (*node, error) {
 	grammar := grammarC.Language()
@@ -41,7 +41,7 @@ func parseTree(text string, language toolchain.Language) (*node, error) {
 func copyNode(cursor *sitter.TreeCursor, depth int) *node {
 	at := cursor.Node()
 	n := &node{kind: at.Kind(), field: cursor.FieldName(), start: int(at.StartByte()), end: int(at.EndByte())}
-	if n.kind == "compound_statement" || n.kind == "initializer_list" || depth == maxNesting || !cursor.GotoFirstChild() {
+	if n.kind == "compound_statement" || n.kind == "initializer_list" || depth == maxTreeDepth || !cursor.GotoFirstChild() {
 		return n
 	}
 	for more := true; more; more = cursor.GotoNextSibling() {

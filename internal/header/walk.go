@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
@@ -16,19 +17,42 @@ import (
 // A walker goes through the bound files' syntax. It fills the unit with names, and
 // leaves probes by which the compiler will add the types.
 type walker struct {
-	unit      *Unit
-	source    *preprocessed
-	clean     string
-	files     map[string]*sourceFile
-	probes    []*probe
-	lastID    int
-	templates map[string]*node  // the bodies of class templates, by name
-	scopes    map[string]*scope // of classes, by name
-	finishers []func()          // run once every declaration has been seen
-	statics   map[string]diag.Pos
-	clash     error
+	unit       *Unit
+	source     *preprocessed
+	clean      string
+	read       func(file string) []byte
+	files      map[string]*sourceFile
+	probes     []*probe
+	lastID     int
+	templates  map[string]*node  // the bodies of class templates, by name
+	scopes     map[string]*scope // of classes, by name
+	finishers  []func()          // run once every declaration has been seen
+	statics    map[string]diag.Pos
+	expansions map[*macro]expansion
+	err        error
 
 	mentionsHash func() bool
+}
+
+// walk finds the declarations in the bound files' code. read gives a file as it was written.
+func walk(unit *Unit, source *preprocessed, read func(file string) []byte) (*walker, error) {
+	if err := source.checkSize(); err != nil {
+		return nil, err
+	}
+	w := &walker{
+		unit: unit, source: source, read: read, files: map[string]*sourceFile{}, templates: map[string]*node{},
+		scopes: map[string]*scope{}, statics: map[string]diag.Pos{}, expansions: map[*macro]expansion{},
+	}
+	var parsable string
+	w.clean, parsable = mask(source.bound)
+	w.mentionsHash = sync.OnceValue(func() bool { return strings.Contains(w.clean, "hash<") && hasWord(w.clean, "std") })
+	root, err := parseTree(parsable, unit.Language)
+	if err != nil {
+		return nil, err
+	}
+	w.items(root, &scope{})
+	w.macros()
+	return w, w.err
 }
 
 // A scope is a namespace or a class.
@@ -80,12 +104,26 @@ func (w *walker) name(n *node) string {
 	return text
 }
 
+func (w *walker) file(name string) *sourceFile {
+	if w.files[name] == nil {
+		w.files[name] = newSourceFile(w.read(name))
+	}
+	return w.files[name]
+}
+
 // decl starts a declaration that spans whole.
 func (w *walker) decl(name string, whole *node, s *scope) Decl {
-	w.lastID++
-	first, last := w.source.lineAt(whole.start).pos, w.source.lineAt(max(whole.start, whole.end-1)).pos
-	d := Decl{ID: w.lastID, Name: name, Scope: s.path, Depth: s.depth, Pos: first}
-	w.files[first.File].describe(&d, first.Line, last.Line)
+	d := w.declAt(name, w.source.lineAt(whole.start).pos, w.source.lineAt(max(whole.start, whole.end-1)).pos.Line)
+	d.Scope, d.Depth = s.path, s.depth
+	return d
+}
+
+func (w *walker) declAt(name string, first diag.Pos, lastLine int) Decl {
+	if w.lastID++; w.lastID == maxDeclarations+1 {
+		w.err = diag.Failf(first, "the bound files hold more than %d declarations", maxDeclarations).Hintf(smallerHint)
+	}
+	d := Decl{ID: w.lastID, Name: name, Pos: first}
+	w.file(first.File).describe(&d, first.Line, lastLine)
 	return d
 }
 
@@ -107,7 +145,9 @@ func (w *walker) unread(name string, whole *node, s *scope, problem string) {
 
 func (w *walker) items(list *node, s *scope) {
 	for _, n := range list.kids() {
-		w.item(n, s)
+		if w.err == nil {
+			w.item(n, s)
+		}
 	}
 }
 
@@ -208,7 +248,7 @@ func inSource(pos diag.Pos) bool { return config.IsSource(pos.File) }
 // includes both, and C would silently make one variable of the two.
 func (w *walker) noteStatic(d *Decl) {
 	if first, ok := w.statics[d.Qualified()]; ok && first.File != d.Pos.File && inSource(first) && inSource(d.Pos) {
-		w.clash = diag.Failf(d.Pos, "static %s is also defined at %s, and sources that are bound are compiled as one", d.Name, first).
+		w.err = diag.Failf(d.Pos, "static %s is also defined at %s, and sources that are bound are compiled as one", d.Name, first).
 			Hintf("declare the functions to expose in a header and bind that, or rename one of the two")
 	}
 	w.statics[d.Qualified()] = d.Pos
