@@ -162,6 +162,7 @@ const (
 	Buffer    Use = "buffer"
 	Records   Use = "records" // an array of structs, copied from a list
 	Count     Use = "count"   // of a buffer's elements
+	End       Use = "end"     // the pointer that follows a buffer's last element
 	Output    Use = "output"
 	OutBuffer Use = "outbuffer"
 	Fixed     Use = "fixed"
@@ -182,7 +183,7 @@ type Arg struct {
 	Expression string   // of a fixed argument
 	Shape      []Extent // of a buffer
 	Capacity   string
-	Partner    *Arg // the callback of a context; the first buffer of a count
+	Partner    *Arg // the callback of a context; the first buffer of a count or an end
 
 	Optional  bool
 	ByPointer bool // the callee gets the address of the variable

@@ -129,7 +129,8 @@ func (r Request) preprocess(ctx context.Context, unit *Unit) (*preprocessed, []s
 			continue
 		}
 		listed, _ := os.ReadFile(r.Abs(depfile))
-		included := slices.DeleteFunc(toolchain.ParseDepfile(string(listed)), func(path string) bool { return path == "-" || path == "<stdin>" })
+		// zig puts its input into a temporary file, and names that.
+		included := slices.DeleteFunc(toolchain.ParseDepfile(string(listed)), func(path string) bool { return path == "-" || path == "<stdin>" || path == source.input })
 		if proc.Failed(err) {
 			err = toolchain.CompileError(r.Bind[0], string(out.Stderr))
 		}

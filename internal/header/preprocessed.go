@@ -1,6 +1,7 @@
 package header
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 // preprocessed is the output of -E -dD, taken apart.
 type preprocessed struct {
+	input    string // the file that the preprocessor was given
 	code     string // everything but line markers and macro definitions
 	bound    string // the lines of code that come from the bound files
 	lines    []boundLine
@@ -42,6 +44,7 @@ func splitPreprocessed(text string, boundName func(file string) string) *preproc
 	depth := 0
 	for line := range strings.Lines(text) {
 		if number, file, flags, ok := parseMarker(line); ok {
+			p.input = cmp.Or(p.input, file)
 			if _, known := names[file]; !known {
 				names[file] = boundName(file)
 			}
