@@ -11,6 +11,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"extbuild/internal/diag"
+	"extbuild/internal/paths"
 )
 
 // Versions is a set of Python versions. The zero value admits all.
@@ -209,4 +210,12 @@ func (f Finder) search(ctx context.Context, wanted, required Versions) (*Python,
 	return nil, diag.Failf(diag.Pos{}, "%s", strings.TrimSpace("found no usable Python "+wanted.text)).
 		WithOutput(strings.Join(passed, "\n")).
 		Hintf("install one with its headers, or give its path with --python; `extbuild detect` lists what was found")
+}
+
+// ChoiceIn makes absolute a choice of interpreter that is a path from dir.
+func ChoiceIn(dir, choice string) string {
+	if path := paths.Abs(dir, choice); choice != "" && exists(path) {
+		return path
+	}
+	return choice
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"extbuild/internal/paths"
+
 	"github.com/kballard/go-shellquote"
 )
 
@@ -94,7 +96,7 @@ func expand(args []string, dir string, read map[string]bool) []string {
 		expanded = append(expanded, arg)
 		if file, ok := strings.CutPrefix(arg, "@"); ok && !read[file] {
 			read[file] = true
-			text, _ := os.ReadFile(under(dir, file))
+			text, _ := os.ReadFile(paths.Under(dir, file))
 			words, _ := shellquote.Split(strings.ReplaceAll(string(text), "\r", " "))
 			expanded = append(expanded, expand(words, dir, read)...)
 		} else if passed, ok := strings.CutPrefix(arg, "-Wl,"); ok {
@@ -102,13 +104,6 @@ func expand(args []string, dir string, read map[string]bool) []string {
 		}
 	}
 	return expanded
-}
-
-func under(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return dir + "/" + path
 }
 
 // fileOptions take a file that the tools read, but that not all of them list as read.
@@ -123,7 +118,7 @@ func NamedFiles(args []string, dir string) (files []string) {
 		path = strings.TrimPrefix(path, "=")
 		files = append(files, path)
 		// Profiles may be named by their folder.
-		entries, _ := os.ReadDir(under(dir, path))
+		entries, _ := os.ReadDir(paths.Under(dir, path))
 		for _, entry := range entries {
 			if ext := filepath.Ext(entry.Name()); ext == ".gcda" || ext == ".profdata" {
 				files = append(files, filepath.Join(path, entry.Name()))

@@ -13,6 +13,7 @@ import (
 
 	"extbuild/internal/cache"
 	"extbuild/internal/diag"
+	"extbuild/internal/paths"
 	"extbuild/internal/proc"
 )
 
@@ -52,9 +53,9 @@ func PkgConfig(ctx context.Context, store cache.Store, dir string, packages []st
 		builtIn, _ := ask("--variable=pc_path", []string{"pkg-config"})
 		searched := filepath.SplitList(strings.Join([]string{os.Getenv("PKG_CONFIG_PATH"), os.Getenv("PKG_CONFIG_LIBDIR"), builtIn}, ":"))
 		for _, name := range requiredPackages(packages, ask) {
-			watch = append(watch, under(dir, name)) // a package may be named by its file
+			watch = append(watch, paths.Under(dir, name)) // a package may be named by its file
 			for _, folder := range searched {
-				watch = append(watch, under(dir, filepath.Join(folder, name+".pc")), under(dir, filepath.Join(folder, name+"-uninstalled.pc")))
+				watch = append(watch, paths.Under(dir, filepath.Join(folder, name+".pc")), paths.Under(dir, filepath.Join(folder, name+"-uninstalled.pc")))
 			}
 		}
 		return flags, append(watch, program), nil

@@ -18,6 +18,7 @@ import (
 	"unicode/utf8"
 
 	"extbuild/internal/diag"
+	"extbuild/internal/paths"
 )
 
 // File is one member of an archive.
@@ -99,7 +100,7 @@ func Resolve(root, path string, pos diag.Pos) (string, error) {
 	if err != nil {
 		return "", diag.Usagef(pos, "%s does not exist", path).Hintf("create it, or correct the path: it starts at %s", root)
 	}
-	if inside, err := filepath.Rel(realRoot, target); err != nil || !filepath.IsLocal(inside) {
+	if _, inside := paths.Within(realRoot, target); !inside {
 		return "", diag.Usagef(pos, "%s leads out of the project, to %s", path, target).
 			Hintf("replace the link with a copy, or leave it out with exclude under [package]")
 	}

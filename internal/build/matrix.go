@@ -85,20 +85,16 @@ func (s *session) matrix(ctx context.Context, o MatrixOptions) (*MatrixReport, e
 
 // cells returns one for each interpreter, oldest first, then one for each that is missing.
 func (s *session) cells(ctx context.Context, choices []string) (cells []*cell, err error) {
-	required, err := s.requiredVersions()
-	if err != nil {
-		return nil, err
-	}
-	resolve := s.options.choice
+	dir := s.options.Dir
 	if len(choices) == 0 {
-		choices, resolve = s.project.Matrix.Pythons, Options{Dir: s.project.Root}.choice
+		choices, dir = s.project.Matrix.Pythons, s.project.Root
 	}
 	if len(choices) == 0 {
 		choices = []string{""}
 	}
 	var absent []*cell
 	for _, choice := range choices {
-		pythons, err := s.finder().ChooseAll(ctx, resolve(choice), required)
+		pythons, err := s.finder().ChooseAll(ctx, detect.ChoiceIn(dir, choice), s.project.Versions)
 		if diag.ExitStatus(err) == 2 {
 			return nil, err
 		} else if err != nil {

@@ -6,7 +6,6 @@ package build
 import (
 	"cmp"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"extbuild/internal/cache"
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
+	"extbuild/internal/paths"
 	"extbuild/internal/plan"
 )
 
@@ -85,45 +85,19 @@ func namesFile(dir, target string) bool {
 		stat.Exists() && !stat.IsDir && strings.Contains(target, ".")
 }
 
-// choice makes a value of --python absolute if it is a path.
-func (o Options) choice(python string) string {
-	if python != "" && cache.StatOf(o.fromUser(python)).Exists() {
-		return o.fromUser(python)
-	}
-	return python
-}
-
 // fromUser makes a path on the command line absolute.
-func (o Options) fromUser(path string) string {
-	if !filepath.IsAbs(path) {
-		path, _ = filepath.Abs(filepath.Join(o.Dir, path))
-	}
-	return path
-}
+func (o Options) fromUser(path string) string { return paths.Abs(o.Dir, path) }
 
 // fromRoot restates a path on the command line for commands that run in the root.
 func (s *session) fromRoot(path string) string {
 	if path == "" {
 		return ""
 	}
-	path = s.options.fromUser(path)
-	if relative, err := filepath.Rel(s.project.Root, path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
+	return paths.Shorten(s.project.Root, s.options.fromUser(path))
 }
 
 // shown returns a project's path as the user would type it in the current folder.
-func (s *session) shown(path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.project.Root, path)
-	}
-	here, _ := os.Getwd()
-	if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
-}
+func (s *session) shown(path string) string { return paths.Shown(paths.Abs(s.project.Root, path)) }
 
 // projectToClean needs no valid config where there is a work folder: files may have been
 // built without one, or its sources may be gone.

@@ -13,6 +13,7 @@ import (
 
 	"extbuild/internal/cache"
 	"extbuild/internal/config"
+	"extbuild/internal/paths"
 	"extbuild/internal/plan"
 )
 
@@ -48,10 +49,7 @@ func ForImport(ctx context.Context, o Options, request Import) (report *Report, 
 }
 
 func (r Import) target(o Options) string {
-	if relative, err := filepath.Rel(o.Dir, r.Source); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return cmp.Or(r.Source, r.Module)
+	return cmp.Or(paths.Shorten(o.Dir, r.Source), r.Module)
 }
 
 // confirm leaves a receipt if there is nothing to build. Otherwise it returns no report.
@@ -99,7 +97,7 @@ func answerFor(report *Report) string {
 	var fields []string
 	for _, m := range report.Modules {
 		if m.Path != "" {
-			fields = append(fields, m.Name, Options{}.fromUser(m.Path))
+			fields = append(fields, m.Name, paths.Abs("", m.Path))
 		}
 	}
 	return strings.Join(fields, "\x00")
@@ -149,7 +147,7 @@ func (r *receipt) text(key, answer string, report *Report) (text string, ok bool
 	// What a build has just published changes only by a rename, and that always shows.
 	published := map[string]bool{}
 	for _, m := range report.Modules {
-		published[Options{}.fromUser(m.Path)], published[Options{}.fromUser(m.Stub)] = true, true
+		published[paths.Abs("", m.Path)], published[paths.Abs("", m.Stub)] = true, true
 	}
 	if r.void || slices.ContainsFunc(r.recent, func(path string) bool { return !published[path] }) {
 		return "", false

@@ -75,24 +75,13 @@ func load(o Options) (*session, error) {
 
 func (s *session) finder() detect.Finder { return detect.Finder{Dir: s.project.Root, Store: s.store} }
 
-func (s *session) requiredVersions() (detect.Versions, error) {
-	required, err := detect.ParseVersions(s.project.Python)
-	if err != nil {
-		return required, diag.Usagef(s.project.Places.Of("python"), "python: %v", err).Hintf(`write a version such as "3.12", or a constraint such as ">=3.11, <3.14"`)
-	}
-	return required, nil
-}
-
 // targetChosen targets the interpreter that the options name.
 func (s *session) targetChosen(ctx context.Context) error {
 	compilers := s.findCompilers(ctx)
 	python := s.options.Interpreter
 	if python == nil {
-		required, err := s.requiredVersions()
-		if err != nil {
-			return err
-		}
-		if python, err = s.finder().Choose(ctx, s.options.choice(s.options.Python), required); err != nil {
+		var err error
+		if python, err = s.finder().Choose(ctx, detect.ChoiceIn(s.options.Dir, s.options.Python), s.project.Versions); err != nil {
 			return err
 		}
 	}

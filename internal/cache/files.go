@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"extbuild/internal/paths"
 )
 
 // Files is one build's view of the file system. It reads each file at most once,
@@ -43,14 +45,8 @@ func NewFiles(root string) *Files {
 // Root returns the folder at which relative paths start.
 func (f *Files) Root() string { return f.root }
 
-// Abs resolves a path against the project's root. It does not clean the path,
-// because "link/.." is not the folder that holds link.
-func (f *Files) Abs(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return f.root + string(filepath.Separator) + path
-}
+// Abs resolves a path against the project's root.
+func (f *Files) Abs(path string) string { return paths.Under(f.root, path) }
 
 // Digest returns the digest of a file's content, or zero if it cannot be read.
 func (f *Files) Digest(path string) Digest { return f.sight(path).digest }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"extbuild/detect"
 	"extbuild/internal/diag"
 )
 
@@ -25,6 +26,8 @@ type Project struct {
 	Matrix     Matrix       `toml:"matrix"`
 	Package    Package      `toml:"package"`
 	Launcher   Command      `toml:"launcher"`
+
+	Versions detect.Versions `toml:"-" json:"-"` // what Python, or else requires-python, admits
 }
 
 // Matrix says which interpreters to build for, and how to test under each.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"extbuild/internal/diag"
+	"extbuild/internal/paths"
 )
 
 // readCythonSettings applies the `# distutils: key = value` lines at the top of the module's source,
@@ -14,7 +15,7 @@ func (m *Module) readCythonSettings(root string) error {
 	if slices.Contains(m.CompilerArgs, "--cplus") || slices.Contains(m.CompilerArgs, "-+") {
 		m.Language = "c++"
 	}
-	text, _ := os.ReadFile(under(root, m.Typed.Source)) // a generated source may not exist yet
+	text, _ := os.ReadFile(paths.Under(root, m.Typed.Source)) // a generated source may not exist yet
 	lists := map[string][]*[]string{
 		"sources": {&m.Sources}, "include_dirs": {&m.IncludeDirs}, "define_macros": {&m.Defines},
 		"libraries": {&m.Libraries}, "library_dirs": {&m.LibraryDirs}, "extra_objects": {&m.Objects},

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"extbuild/internal/diag"
+	"extbuild/internal/paths"
 )
 
 // FromFiles describes the module that is made of these files, which are relative to
@@ -25,7 +26,7 @@ func FromFiles(dir string, files []string, name string) (*Project, error) {
 	ownInit := false
 	for _, file := range files {
 		file = filepath.Clean(file)
-		text, err := os.ReadFile(under(root, file))
+		text, err := os.ReadFile(paths.Under(root, file))
 		switch {
 		case err != nil:
 			return nil, diag.Usagef(diag.Pos{File: file}, "cannot read this file: %v", cause(err)).Hintf("paths start at %s", root)

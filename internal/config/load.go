@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 
+	"extbuild/detect"
 	"extbuild/internal/diag"
 )
 
@@ -60,8 +61,13 @@ func loadFrom(root string) (*Project, error) {
 	if err := doc.decode(path, doc.lookup(path), reflect.ValueOf(project).Elem()); err != nil {
 		return nil, err
 	}
-	if required, ok := pyproject.lookup(keyPath{"project", "requires-python"}).(string); ok && project.Python == "" {
-		project.Python = required
+	key, pos := "python", project.Places.Of("python")
+	declared := keyPath{"project", "requires-python"}
+	if required, ok := pyproject.lookup(declared).(string); ok && project.Python == "" {
+		project.Python, key, pos = required, "requires-python", pyproject.pos(declared)
+	}
+	if project.Versions, err = detect.ParseVersions(project.Python); err != nil {
+		return nil, diag.Usagef(pos, "%s: %v", key, err).Hintf(`write a constraint such as ">=3.11, <3.14"`)
 	}
 	return project, project.resolve()
 }

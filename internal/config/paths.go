@@ -10,6 +10,7 @@ import (
 
 	"extbuild/internal/cache"
 	"extbuild/internal/diag"
+	"extbuild/internal/paths"
 	"extbuild/toolchain"
 )
 
@@ -64,7 +65,7 @@ type tree struct {
 }
 
 func (t *tree) has(path string) bool {
-	info, err := os.Stat(under(t.root, path))
+	info, err := os.Stat(paths.Under(t.root, path))
 	return err == nil && !info.IsDir() || slices.Contains(t.generated, path)
 }
 
@@ -122,7 +123,7 @@ func (t *tree) match(pattern string) ([]string, error) {
 		return []string{pattern}, nil
 	}
 	base, rest := doublestar.SplitPattern(pattern)
-	found, err := doublestar.Glob(cache.DirFS(under(t.root, base)), rest, doublestar.WithFilesOnly(), doublestar.WithNoHidden())
+	found, err := doublestar.Glob(cache.DirFS(paths.Under(t.root, base)), rest, doublestar.WithFilesOnly(), doublestar.WithNoHidden())
 	for i, file := range found {
 		found[i] = filepath.Join(base, file)
 	}
@@ -135,16 +136,9 @@ func (t *tree) match(pattern string) ([]string, error) {
 	return found, err
 }
 
-func under(root, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return root + string(filepath.Separator) + path
-}
-
 func noMatch(root, pattern string, pos diag.Pos, key string) error {
 	err := diag.Usagef(pos, "%s: no file matches %q", key, pattern)
-	entries, _ := os.ReadDir(under(root, filepath.Dir(pattern)))
+	entries, _ := os.ReadDir(paths.Under(root, filepath.Dir(pattern)))
 	var siblings []string
 	for _, entry := range entries {
 		siblings = append(siblings, filepath.Join(filepath.Dir(pattern), entry.Name()))

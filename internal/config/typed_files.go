@@ -9,6 +9,7 @@ import (
 
 	"extbuild/internal/cache"
 	"extbuild/internal/diag"
+	"extbuild/internal/paths"
 )
 
 // FromTypedFiles describes the modules of files among which some are Python or Cython. Each
@@ -21,11 +22,8 @@ func FromTypedFiles(dir string, files []string, name, compiler string) (*Project
 	project, byPackage := &Project{Root: root}, map[string]*Module{}
 	var others []string
 	for _, file := range distinct(files) {
-		file = filepath.Clean(file)
-		if relative, err := filepath.Rel(root, file); err == nil && filepath.IsLocal(relative) {
-			file = relative
-		}
-		if _, err := os.ReadFile(under(root, file)); err != nil {
+		file = paths.Shorten(root, filepath.Clean(file))
+		if _, err := os.ReadFile(paths.Under(root, file)); err != nil {
 			return nil, diag.Usagef(diag.Pos{File: file}, "cannot read this file: %v", cause(err)).Hintf("paths start at %s", root)
 		} else if !IsSource(file) {
 			return nil, diag.Usagef(diag.Pos{File: file}, "this cannot be built with Python or Cython").Hintf("name only sources; headers and .pxd files are found")
@@ -54,7 +52,7 @@ func FromTypedFiles(dir string, files []string, name, compiler string) (*Project
 
 // importedAs returns a file's dotted name, and a path to it that spells out its packages.
 func importedAs(root, file string) (path, name string) {
-	dir, parts := filepath.Dir(filepath.Clean(under(root, file))), []string{stemOf(file)}
+	dir, parts := filepath.Dir(filepath.Clean(paths.Under(root, file))), []string{stemOf(file)}
 	for ; dir != "/" && isPackage(dir); dir = filepath.Dir(dir) {
 		parts = slices.Insert(parts, 0, filepath.Base(dir))
 	}

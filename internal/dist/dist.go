@@ -22,6 +22,7 @@ import (
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
+	"extbuild/internal/paths"
 	"extbuild/internal/plan"
 	"extbuild/internal/typed"
 )
@@ -66,7 +67,7 @@ func open(ctx context.Context, o Options) (*project, error) {
 	}
 	p := &project{Project: loaded, options: o, out: filepath.Join(loaded.Root, "dist")}
 	if o.Out != "" {
-		p.out = o.fromUser(o.Out)
+		p.out = paths.Abs(o.Dir, o.Out)
 	}
 	if p.when, err = archive.Timestamp(); err != nil {
 		return nil, err
@@ -87,13 +88,6 @@ func BuildRequirements(ctx context.Context, o Options) ([]string, error) {
 	}
 	// Generators read the types and the .pxd files of what the code imports.
 	return append(generators, p.meta.Dependencies...), nil
-}
-
-func (o Options) fromUser(path string) string {
-	if !filepath.IsAbs(path) {
-		path, _ = filepath.Abs(filepath.Join(o.Dir, path))
-	}
-	return path
 }
 
 func (p *project) path(relative string) string { return filepath.Join(p.Root, relative) }
@@ -158,15 +152,5 @@ func (p *project) deliver(finished string) (string, error) {
 	if err != nil {
 		return "", diag.Failf(diag.Pos{File: p.out}, "cannot write here: %v", err).Hintf("free some space, or choose another folder with --out")
 	}
-	here, _ := os.Getwd()
-	if relative, ok := within(here, path); ok {
-		return relative, nil
-	}
-	return path, nil
-}
-
-// within returns path relative to dir, and whether it lies in dir.
-func within(dir, path string) (string, bool) {
-	relative, err := filepath.Rel(dir, path)
-	return relative, err == nil && filepath.IsLocal(relative)
+	return paths.Shown(path), nil
 }

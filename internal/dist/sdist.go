@@ -16,6 +16,7 @@ import (
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
+	"extbuild/internal/paths"
 	"extbuild/internal/plan"
 )
 
@@ -78,7 +79,7 @@ func (p *project) buildInputs(ctx context.Context) (inputs []string, err error) 
 	}
 	named, includeDirs := p.namedFiles()
 	for _, path := range read {
-		if inside, ok := within(p.Root, path); ok && !isHidden(inside) {
+		if inside, ok := paths.Within(p.Root, path); ok && !isHidden(inside) {
 			path = inside
 		}
 		// What is left absolute belongs to the system.

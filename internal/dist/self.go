@@ -10,6 +10,7 @@ import (
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
+	"extbuild/internal/paths"
 	"extbuild/internal/platform"
 	"extbuild/internal/proc"
 )
@@ -18,7 +19,7 @@ import (
 // program as a script. It returns the wheel's path in the folder out.
 func Self(ctx context.Context, root, out string) (made string, err error) {
 	settings := config.Package{Version: map[string]any{"file": "internal/version/version.go", "pattern": `Number = "(.*)"`}}
-	p := &project{Project: &config.Project{Root: root}, out: Options{}.fromUser(out)}
+	p := &project{Project: &config.Project{Root: root}, out: paths.Abs("", out)}
 	if p.when, err = archive.Timestamp(); err != nil {
 		return "", err
 	}
@@ -31,7 +32,7 @@ func Self(ctx context.Context, root, out string) (made string, err error) {
 	}
 	files := contents{}
 	for _, source := range sources {
-		name, _ := within("python", source)
+		name, _ := paths.Within("python", source)
 		files.copy(name, p.path(source))
 	}
 	err = withScratch(os.TempDir(), func(scratch string) error {

@@ -16,6 +16,7 @@ import (
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
+	"extbuild/internal/paths"
 	"extbuild/internal/plan"
 	"extbuild/internal/proc"
 )
@@ -166,7 +167,7 @@ func (p *project) walk(found []string, path string, above []string) ([]string, e
 // refuseDisguise keeps a link with a plain name from bringing in .env or what .git holds.
 func (p *project) refuseDisguise(path, target string) error {
 	root, _ := filepath.EvalSymlinks(p.Root)
-	if inside, _ := within(root, target); isHidden(inside) && !isHidden(path) {
+	if inside, _ := paths.Within(root, target); isHidden(inside) && !isHidden(path) {
 		return diag.Usagef(diag.Pos{File: path}, "this is a link to %s, which is hidden", inside).Hintf("replace it with a copy, or leave it out with exclude under [package]")
 	}
 	return nil
@@ -235,8 +236,8 @@ func (p *project) isSweptUp(path, glob string) bool {
 
 // ignoredByGit asks git, which alone knows all its rules. An unpacked sdist, or a project in
 // an ignored folder of someone else's repository, has nothing ignored.
-func (p *project) ignoredByGit(ctx context.Context, paths []string) map[string]bool {
-	if len(paths) == 0 || cache.StatOf(p.path(metadata.PkgInfo)).Exists() {
+func (p *project) ignoredByGit(ctx context.Context, files []string) map[string]bool {
+	if len(files) == 0 || cache.StatOf(p.path(metadata.PkgInfo)).Exists() {
 		return nil
 	}
 	out, err := proc.Run(ctx, proc.Command{Args: strings.Fields("git ls-files -z --others --ignored --exclude-standard --directory"), Dir: p.Root})
@@ -253,9 +254,9 @@ func (p *project) ignoredByGit(ctx context.Context, paths []string) map[string]b
 	// A link is no way around the rules: what counts is also where a file really is.
 	root, _ := filepath.EvalSymlinks(p.Root)
 	ignored := map[string]bool{}
-	for _, path := range paths {
+	for _, path := range files {
 		target, _ := filepath.EvalSymlinks(p.path(path))
-		inside, _ := within(root, target)
+		inside, _ := paths.Within(root, target)
 		for _, name := range []string{path, inside} {
 			for ; name != "."; name = filepath.Dir(name) {
 				ignored[path] = ignored[path] || listed[name]

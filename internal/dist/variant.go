@@ -11,7 +11,6 @@ import (
 
 	"extbuild/detect"
 	"extbuild/internal/cache"
-	"extbuild/internal/diag"
 	"extbuild/internal/plan"
 	"extbuild/internal/platform"
 	"extbuild/toolchain"
@@ -51,20 +50,13 @@ func (p *project) variants(ctx context.Context) ([]variant, error) {
 
 // choosePythons returns the oldest first: its headers are the ones to build an abi3 wheel with.
 func (p *project) choosePythons(ctx context.Context) (pythons []*detect.Python, err error) {
-	required, err := detect.ParseVersions(p.Python)
-	if err != nil {
-		return nil, diag.Usagef(p.Places.Of("python"), "python: %v", err).Hintf(`write a constraint such as ">=3.11"`)
-	}
 	finder := detect.Finder{Dir: p.Root, Store: cache.Open()}
 	if len(p.options.Interpreters) == 0 {
-		python, err := finder.Choose(ctx, "", required)
+		python, err := finder.Choose(ctx, "", p.Versions)
 		return []*detect.Python{python}, err
 	}
 	for _, choice := range p.options.Interpreters {
-		if path := p.options.fromUser(choice); cache.StatOf(path).Exists() {
-			choice = path
-		}
-		chosen, err := finder.ChooseAll(ctx, choice, required)
+		chosen, err := finder.ChooseAll(ctx, detect.ChoiceIn(p.options.Dir, choice), p.Versions)
 		if err != nil {
 			return nil, err
 		}

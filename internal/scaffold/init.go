@@ -14,6 +14,7 @@ import (
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
+	"extbuild/internal/paths"
 )
 
 // An adoption is the making of a config for an existing project.
@@ -26,7 +27,7 @@ type adoption struct {
 
 // Init writes extbuild.toml for the project in o.Dir, and adds to pyproject.toml the tables that it lacks.
 func Init(ctx context.Context, o Options) (*Report, error) {
-	a := &adoption{root: o.fromUser(".")}
+	a := &adoption{root: paths.Abs(o.Dir, ".")}
 	if err := a.learn(ctx, o); err != nil {
 		return nil, err
 	}

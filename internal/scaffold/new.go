@@ -19,6 +19,7 @@ import (
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
+	"extbuild/internal/paths"
 	"extbuild/templates"
 )
 
@@ -36,13 +37,6 @@ type Options struct {
 type Report struct {
 	Written []string `json:"written"`
 	Notes   []string `json:"notes,omitempty"`
-}
-
-func (o Options) fromUser(path string) string {
-	if !filepath.IsAbs(path) {
-		path, _ = filepath.Abs(filepath.Join(o.Dir, path))
-	}
-	return path
 }
 
 // A language is some folders of templates, and what the common ones need to know of it.
@@ -64,7 +58,7 @@ type blueprint struct {
 
 // New writes a project in a folder, which gives it its name.
 func New(folder string, o Options) (*Report, error) {
-	root := o.fromUser(folder)
+	root := paths.Abs(o.Dir, folder)
 	b := blueprint{Project: filepath.Base(root), Mage: o.Mage, Checkout: checkout()}
 	var known bool
 	if b.language, known = languages[cmp.Or(o.Language, "c")]; !known {

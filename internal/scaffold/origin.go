@@ -12,6 +12,7 @@ import (
 	"extbuild/internal/cache"
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
+	"extbuild/internal/paths"
 	"extbuild/internal/version"
 )
 
@@ -30,7 +31,7 @@ func (o Options) requirement() (string, error) {
 			return "", diag.Usagef(diag.Pos{}, "cannot tell where this copy of extbuild came from, and a project must name that to be installed").
 				Hintf("pass --requires with the path or URL of extbuild's wheel or repository")
 		}
-	} else if path := o.fromUser(source); cache.StatOf(path).Exists() {
+	} else if path := paths.Abs(o.Dir, source); cache.StatOf(path).Exists() {
 		source = fileURL(path)
 	}
 	r, err := metadata.ParseRequirement("extbuild @ " + source)

@@ -37,11 +37,8 @@ type description struct {
 // askSetuptools runs setup.py in the user's Python, which has whatever it imports without
 // saying so. If that fails, it tries a private environment with the declared requirements.
 func askSetuptools(ctx context.Context, root string, declared *config.Declared, o Options) (*description, error) {
-	store, choice := cache.Open(), o.Python
-	if choice != "" && cache.StatOf(o.fromUser(choice)).Exists() {
-		choice = o.fromUser(choice)
-	}
-	python, err := detect.Finder{Dir: root, Store: store}.Choose(ctx, choice, detect.Versions{})
+	store := cache.Open()
+	python, err := detect.Finder{Dir: root, Store: store}.Choose(ctx, detect.ChoiceIn(o.Dir, o.Python), detect.Versions{})
 	if err != nil {
 		return nil, err
 	}
