@@ -5,14 +5,7 @@ static int kind_of(const char *format)
     if (!format) return EB_UNSIGNED;
     if (*format == '@' || *format == '=' || *format == (PY_LITTLE_ENDIAN ? '<' : '>')) format++;
     if (format[0] == 'Z') return format[1] && !format[2] ? EB_COMPLEX_NUMBER : 0;
-    if (format[0] && format[1]) return 0;
-    switch (*format) {
-    case 'b': case 'h': case 'i': case 'l': case 'q': case 'n': return EB_SIGNED;
-    case 'B': case 'H': case 'I': case 'L': case 'Q': case 'N': case 'c': return EB_UNSIGNED;
-    case 'f': case 'd': case 'g': return EB_REAL_NUMBER;
-    case '?': return EB_TRUTH;
-    }
-    return 0;
+    return format[0] && format[1] ? 0 : eb_kind_of_letter(*format);
 }
 
 static const char *format_of(int kind, int size)
@@ -47,19 +40,20 @@ static EB_COLD int unfit(PyObject *type, const char *message)
     return -1;
 }
 
-int eb_load_buffer(PyObject *object, int kind, int size, int writes, int dimensions, eb_buffer *buffer)
+int eb_load_text_as_buffer(PyObject *object, eb_buffer *buffer)
+{
+    const char *text = NULL;
+    size_t length = 0;
+    int status = eb_read_text(object, &text, &length);
+    buffer->data = (void *)text;
+    buffer->count = (Py_ssize_t)length;
+    return status;
+}
+
+int eb_examine_buffer(int status, PyObject *object, int kind, int size, int writes, int dimensions, eb_buffer *buffer)
 {
     Py_buffer *view = &buffer->view;
-    if (!writes && dimensions == 1 && (kind == EB_CHARACTER ? PyBytes_CheckExact(object) || PyUnicode_Check(object)
-                                                            : size == 1 && kind != EB_SIGNED && kind != EB_TRUTH && PyBytes_CheckExact(object))) {
-        const char *text = NULL;
-        size_t length = 0;
-        int status = eb_read_text(object, &text, &length);
-        buffer->data = (void *)text;
-        buffer->count = (Py_ssize_t)length;
-        return status;
-    }
-    if (EB_UNLIKELY(PyObject_GetBuffer(object, view, PyBUF_RECORDS_RO))) {
+    if (status) {
         view->obj = NULL;
         if (PyObject_CheckBuffer(object)) return -1;
         PyErr_Clear();

@@ -10,6 +10,7 @@ static pthread_mutex_t registry = PTHREAD_MUTEX_INITIALIZER;
 enum { BUCKETS = 1024 };
 static eb_callback *by_token[BUCKETS];
 static uintptr_t last_token;
+static eb_callback *spare; /* the memory of the callback that was dropped last */
 
 /* Takes the GIL, unless Python is shutting down. */
 static int attach(eb_visit *visit, PyInterpreterState *interpreter)
@@ -51,7 +52,7 @@ static void hand_over_error(eb_callback *callback)
 {
     PyObject *error = take_error();
     pthread_mutex_lock(&registry);
-    int awaited = callback && callback->awaited, first = awaited && !callback->error;
+    int awaited = callback && callback->caller, first = awaited && !callback->error;
     if (first) __atomic_store_n(&callback->error, error, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&registry);
     if (!awaited) {
@@ -89,7 +90,7 @@ int eb_enter_python(eb_visit *visit, eb_state *state, eb_callback *callback)
     return !PyErr_Occurred() && !(callback && __atomic_load_n(&callback->error, __ATOMIC_RELAXED));
 }
 
-int eb_enter_callback(eb_visit *visit, eb_callback *callback)
+int eb_enter_from_afar(eb_visit *visit, eb_callback *callback)
 {
     /* The callable may replace the std::function that runs it. */
     __atomic_add_fetch(&callback->references, 1, __ATOMIC_RELAXED);
@@ -102,8 +103,10 @@ int eb_enter_by_token(eb_visit *visit, void *token)
     pthread_mutex_lock(&registry);
     eb_callback *callback = by_token[(uintptr_t)token % BUCKETS];
     while (callback && callback->token != (uintptr_t)token) callback = callback->next_token;
-    if (callback) __atomic_add_fetch(&callback->references, 1, __ATOMIC_RELAXED);
+    int near = callback && eb_caller_of(callback);
+    if (callback && !near) __atomic_add_fetch(&callback->references, 1, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&registry);
+    if (near) return eb_enter_callback(visit, callback);
     if ((visit->owns_callback = callback != NULL)) return eb_enter_python(visit, callback->state, callback);
     if (attach(visit, NULL) && !PyErr_Occurred()) {
         PyErr_SetString(PyExc_RuntimeError, "a callback was called after the function that took it had returned: list it under `keeps` for that function");
@@ -116,12 +119,13 @@ int eb_may_throw(const eb_visit *visit) { return visit->was_locked && !eb_no_thr
 int eb_load_callback(eb_state *state, PyObject *object, int with_token, eb_callback **loaded)
 {
     if (!PyCallable_Check(object)) return eb_expected("a callable", object);
-    eb_callback *callback = *loaded = PyMem_Malloc(sizeof *callback);
+    eb_callback *callback = *loaded = EB_REUSES && eb_sole && spare ? spare : PyMem_Malloc(sizeof *callback);
+    if (EB_REUSES && callback == spare) spare = NULL;
     if (!callback) {
         PyErr_NoMemory();
         return -1;
     }
-    *callback = (eb_callback){.callable = Py_NewRef(object), .module = Py_NewRef(state->module), .state = state, .references = 1, .awaited = 1};
+    *callback = (eb_callback){.callable = Py_NewRef(object), .module = Py_NewRef(state->module), .state = state, .references = 1, .caller = PyThreadState_Get()};
     if (with_token) {
         pthread_mutex_lock(&registry);
         callback->token = ++last_token;
@@ -153,15 +157,28 @@ static int unreference(eb_callback *callback)
     return last;
 }
 
+static void destroy(eb_callback *callback)
+{
+    PyObject *callable = callback->callable, *module = callback->module;
+    if (EB_REUSES && eb_sole && !spare) spare = callback;
+    else PyMem_Free(callback);
+    Py_DECREF(callable);
+    Py_DECREF(module);
+}
+
+void eb_end_callback(eb_callback *callback)
+{
+    eb_collect_callback(callback);
+    if (unreference(callback)) destroy(callback);
+}
+
 void eb_release_callback(eb_callback *callback)
 {
     EB_VISIT;
     /* The collector must not see a home's list change under it, so that needs the GIL. */
     int attached = Py_IsInitialized() && callback->home && attach(&eb_stay, callback->state->interpreter);
     if (!Py_IsInitialized() || !unreference(callback) || (!attached && !attach(&eb_stay, callback->state->interpreter))) return;
-    Py_DECREF(callback->callable);
-    Py_DECREF(callback->module);
-    PyMem_Free(callback);
+    destroy(callback);
 }
 
 void eb_house_callback(eb_callback *callback, PyObject *keeper)
@@ -179,13 +196,13 @@ void eb_house_callback(eb_callback *callback, PyObject *keeper)
 
 void eb_collect_callback(eb_callback *callback)
 {
-    if (!callback || !callback->awaited) return;
+    if (!callback || !callback->caller) return;
 #ifdef Py_GIL_DISABLED
     pthread_mutex_lock(&registry);
 #endif
     PyObject *error = callback->error;
     callback->error = NULL;
-    callback->awaited = 0;
+    __atomic_store_n(&callback->caller, NULL, __ATOMIC_RELAXED);
 #ifdef Py_GIL_DISABLED
     pthread_mutex_unlock(&registry);
 #endif
@@ -231,8 +248,8 @@ PyObject *eb_invoke(PyObject *callable, PyObject **args, Py_ssize_t count, int l
     PyObject *volatile result = NULL;
     if (!count || args[count - 1]) {
         /* What the callable calls in turn has wrappers of its own to catch for it. */
-        int no_throw = eb_no_throw;
-        eb_no_throw = 0;
+        int *depth = &eb_no_throw, no_throw = *depth;
+        if (no_throw) *depth = 0;
 #if EB_API < 0x030e0000
         pthread_cleanup_push(eb_wait_forever, NULL);
         result = call(callable, args, count);
@@ -240,7 +257,7 @@ PyObject *eb_invoke(PyObject *callable, PyObject **args, Py_ssize_t count, int l
 #else
         result = call(callable, args, count);
 #endif
-        eb_no_throw = no_throw;
+        if (no_throw) *depth = no_throw;
     }
     for (Py_ssize_t i = 0; i < count; i++) {
         if (lends && args[i] != result) eb_revoke(args[i]);

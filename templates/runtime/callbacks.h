@@ -10,7 +10,7 @@ typedef struct eb_callback {
     PyObject *callable, *module;
     eb_state *state;
     int references;
-    int awaited;       /* the call that it was passed to is still running */
+    PyThreadState *caller; /* that of the call that it was passed to, while that runs */
     PyObject *error;   /* for that call, from another thread */
     uintptr_t token;   /* what C has in place of a pointer to this, or 0 */
     struct eb_callback *next_token;
@@ -27,12 +27,25 @@ void eb_house_callback(eb_callback *callback, PyObject *keeper);
 /* Ends the wait, and raises what the callback raised on another thread. */
 void eb_collect_callback(eb_callback *callback);
 
+void eb_end_callback(eb_callback *callback) EB_NOTHROW;
 static inline void eb_drop_callback(eb_callback **callback)
 {
-    if (!*callback) return;
-    eb_collect_callback(*callback);
-    eb_release_callback(*callback);
+    if (*callback) eb_end_callback(*callback);
 }
+
+/* Returns the thread's state if this is within the call that the callback was passed to, and
+ * has the GIL. That call holds a reference, so no lock and no count is needed. */
+#if !defined(Py_LIMITED_API) && PY_VERSION_HEX >= 0x030c0000
+static inline PyThreadState *eb_caller_of(eb_callback *callback)
+{
+    PyThreadState *thread = _PyThreadState_UncheckedGet();
+    return thread == __atomic_load_n(&callback->caller, __ATOMIC_RELAXED) ? thread : NULL;
+}
+#define EB_IS_RAISING(thread) ((thread)->current_exception != NULL)
+#else
+static inline PyThreadState *eb_caller_of(eb_callback *callback EB_UNUSED) { return NULL; }
+#define EB_IS_RAISING(thread) (PyErr_Occurred() != NULL)
+#endif
 static inline void *eb_token(eb_callback *callback) { return callback ? (void *)callback->token : NULL; }
 
 /* A visit is a stay in Python. An exception stays set on a thread that Python called from,
@@ -40,6 +53,7 @@ static inline void *eb_token(eb_callback *callback) { return callback ? (void *)
 typedef struct {
     eb_callback *callback;
     PyThreadState *created; /* for a thread that had no state */
+    PyThreadState *caller;  /* if the visit is within the callback's own call */
     int entered, was_locked, owns_callback;
 } eb_visit;
 
@@ -49,10 +63,23 @@ static inline int eb_callback_failed(void) { return EB_UNLIKELY(__atomic_load_n(
 
 /* These return whether to go on and call. */
 int eb_enter_python(eb_visit *visit, eb_state *state, eb_callback *callback) EB_NOTHROW;
-int eb_enter_callback(eb_visit *visit, eb_callback *callback) EB_NOTHROW;
+int eb_enter_from_afar(eb_visit *visit, eb_callback *callback) EB_NOTHROW;
 int eb_enter_by_token(eb_visit *visit, void *token) EB_NOTHROW;
 void eb_leave_python(eb_visit *visit) EB_NOTHROW;
-#define EB_VISIT eb_visit eb_stay EB_CLEANUP(eb_leave_python) = {NULL, NULL, 0, 0, 0}
+
+static inline int eb_enter_callback(eb_visit *visit, eb_callback *callback)
+{
+    if (!(visit->caller = eb_caller_of(callback))) return eb_enter_from_afar(visit, callback);
+    visit->callback = callback;
+    visit->was_locked = 1;
+    return !EB_IS_RAISING(visit->caller) && !__atomic_load_n(&callback->error, __ATOMIC_RELAXED);
+}
+
+static inline void eb_end_visit(eb_visit *visit)
+{
+    if (!visit->caller || EB_IS_RAISING(visit->caller)) eb_leave_python(visit);
+}
+#define EB_VISIT eb_visit eb_stay EB_CLEANUP(eb_end_visit) = {NULL, NULL, NULL, 0, 0, 0}
 /* Whether a C++ exception would reach a wrapper, and carry the Python one out. */
 int eb_may_throw(const eb_visit *visit) EB_NOTHROW;
 
@@ -89,11 +116,17 @@ inline void eb_throw_if_allowed(const eb_visit *visit)
 class eb_callable {
 public:
     eb_callback *callback;
-    explicit eb_callable(eb_callback *shared) noexcept : callback(shared) { __atomic_add_fetch(&callback->references, 1, __ATOMIC_RELAXED); }
-    eb_callable(const eb_callable &other) noexcept : eb_callable(other.callback) {}
+    // No other thread can have met a callback that was just loaded.
+    explicit eb_callable(eb_callback *loaded) noexcept : callback(loaded) { callback->references++; }
+    eb_callable(const eb_callable &other) noexcept : callback(other.callback) { __atomic_add_fetch(&callback->references, 1, __ATOMIC_RELAXED); }
     eb_callable(eb_callable &&other) noexcept : callback(other.callback) { other.callback = nullptr; }
     eb_callable &operator=(const eb_callable &) = delete;
-    ~eb_callable() { if (callback) eb_release_callback(callback); }
+    ~eb_callable()
+    {
+        if (!callback) return;
+        if (eb_caller_of(callback) && __atomic_load_n(&callback->references, __ATOMIC_ACQUIRE) == 2) callback->references = 1;
+        else eb_release_callback(callback);
+    }
 };
 
 // The part of an object that knows the instance of a Python subclass.
