@@ -163,6 +163,8 @@ func (a *argument) Passed() (string, error) {
 		return a.f.Expand(a.Expression)
 	case binding.Context:
 		return "eb_token(v_" + a.Partner.CName + ")", nil
+	case binding.End:
+		return fmt.Sprintf("(%s)v_%s.data + v_%[2]s.count", t, a.Partner.CName), nil
 	case binding.Buffer, binding.OutBuffer, binding.Records:
 		if !t.Is(header.Pointer) {
 			return fmt.Sprintf("%s((%s *)%s.data, (size_t)%[3]s.count)", a.Value.Type, a.Value.Element, a.Var), nil
@@ -176,6 +178,8 @@ func (a *argument) Passed() (string, error) {
 		return "&" + variable, nil
 	case a.Use == binding.Output || a.Use == binding.Count:
 		return variable, nil
+	case v.Is(binding.CString) && t.PointsTo(header.Int):
+		passed = fmt.Sprintf("(%s)%s", t, variable)
 	case v.Is(binding.Callee):
 		caller, err := w.Caller(v)
 		if err != nil || a.Use == binding.Callback {
@@ -183,7 +187,7 @@ func (a *argument) Passed() (string, error) {
 		}
 		passed = fmt.Sprintf("(%[1]s ? %[2]s(%[3]s(%[1]s)) : %[2]s())", a.Var, v.Type, caller)
 	case v.Is(binding.Unique):
-		passed = fmt.Sprintf("%s((eb_surrender(&c_%s), (%s *)%s))", v.Type, a.CName, v.Class.Type, a.Var)
+		passed = fmt.Sprintf("static_cast<%s>((eb_surrender(&c_%s), (%s *)%s))", v.Type, a.CName, v.Class.Type, a.Var)
 	case v.Is(binding.Object) && t.Is(header.RValue):
 		passed = fmt.Sprintf("%s(%s)", v.Type, w.Take(v, a.Var))
 	case !v.Is(binding.Object) && t.Is(header.Reference):
