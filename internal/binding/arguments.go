@@ -1,7 +1,6 @@
 package binding
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -67,132 +66,6 @@ func (a *arguments) assignUses() *problem {
 	return nil
 }
 
-// pair makes arg a buffer with these dimensions.
-func (a *arguments) pair(arg *Arg, shape []string) *problem {
-	t := arg.Type
-	switch class := a.pointee(t); {
-	case class != nil && !class.IsHandle() && class.C.Trivial && len(shape) == 1 && !arg.Returned:
-		arg.Use, arg.Value = Records, &Value{Kind: List, Type: t, Writes: !t.Elem.Const, Items: []*Value{{Kind: Object, Type: class.Type, Class: class}}}
-	case t.Is(header.Pointer) && isText(t.Elem) && t.Elem.Elem.Const && len(shape) == 1 && !arg.Returned:
-		arg.Use, arg.Value = Records, &Value{Kind: List, Type: t, Items: []*Value{{Kind: CString, Type: t.Elem.Unqualified()}}}
-	case !t.Is(header.Pointer) || !isElement(t.Elem):
-		return problemf("parameter %s: %s is not a pointer to numbers, bytes, C strings or plain structs", arg.CName, t)
-	case len(shape) > maxDimensions:
-		return problemf("parameter %s: it has more than %d dimensions", arg.CName, maxDimensions)
-	case arg.Returned:
-		arg.Use, arg.Out = OutBuffer, arrayOf(t, t.Elem, cmp.Or(a.keys.Returns, map[bool]string{true: "array"}[len(shape) > 1]))
-	default:
-		arg.Use, arg.Value = Buffer, arrayOf(t, t.Elem, "")
-	}
-	for _, dimension := range shape {
-		count := a.named(dimension)
-		if count == nil || count.Use == Fixed {
-			arg.Shape = append(arg.Shape, Extent{Expression: dimension})
-			continue
-		}
-		counter := count.Type
-		if count.ByPointer = counter.Is(header.Pointer); count.ByPointer || counter.Is(header.Reference) {
-			counter = counter.Elem
-		}
-		if !counter.Is(header.Int) {
-			return problemf("parameter %s: %s cannot count the elements of %s", count.CName, count.Type, arg.CName)
-		}
-		arg.Shape = append(arg.Shape, Extent{Arg: count})
-		count.Value = &Value{Kind: Int, Type: counter.Unqualified()}
-		if count.Returned {
-			count.Out = count.Value
-		}
-		// The size of an output is Python's to choose, unless something else gives it.
-		sizes := arg.Use != OutBuffer || arg.Capacity != ""
-		if sizes && (count.Partner == nil || count.Partner.Use == OutBuffer && arg.Use != OutBuffer) {
-			count.Use, count.Partner = Count, arg
-		} else if count.Use == "" {
-			count.Use = Input
-		}
-	}
-	return nil
-}
-
-const maxDimensions = 8
-
-var (
-	lengthWords = strings.Fields("len length size count num n nbyte nbytes sz bytes cnt capacity cap")
-	// Beside a length, these make its meaning uncertain.
-	layoutWords = strings.Fields("nitems nmemb items stride step inc incx offset off rows cols width height ld lda")
-)
-
-func squeezed(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-
-// bearsName knows sourceSize, source_len, nsource and num_source as lengths of source,
-// and dictLength as that of dictionary.
-func bearsName(count, pointer *Arg) bool {
-	name, of := squeezed(count.Name), squeezed(pointer.Name)
-	return of != "" && count.Type.Is(header.Int) && slices.ContainsFunc(lengthWords, func(word string) bool {
-		stem, ends := strings.CutSuffix(name, word)
-		return ends && (stem == of || len(stem) >= 3 && len(word) >= 3 && strings.HasPrefix(of, stem)) || name == word+of && (word == "n" || word == "num")
-	})
-}
-
-func isSize(t *header.Type) bool {
-	return t.Is(header.Int) && slices.ContainsFunc(t.Aliases, func(alias string) bool { return strings.HasSuffix(alias, "size_t") })
-}
-
-func isPlainLength(arg *Arg) bool {
-	name := squeezed(arg.Name)
-	if name == "n" || name == "" {
-		return isSize(arg.Type)
-	}
-	return arg.Type.Is(header.Int) && slices.Contains(lengthWords, name)
-}
-
-func (a *arguments) next(arg *Arg) *Arg {
-	if i := slices.Index(a.Args, arg); i+1 < len(a.Args) && a.Args[i+1].Use == "" {
-		return a.Args[i+1]
-	}
-	return nil
-}
-
-// pairByName pairs a pointer with its length where there is only one reading.
-func (a *arguments) pairByName() *problem {
-	mayBeMany := func(arg *Arg) bool {
-		class := a.pointee(arg.Type)
-		return arg.Type.Is(header.Pointer) && class == nil && isElement(arg.Type.Elem) || arg.Type.Is(header.Pointer) && class != nil && !class.IsHandle() && class.C.Trivial
-	}
-	for _, pointer := range a.undecided(mayBeMany) {
-		if counts := a.undecided(func(count *Arg) bool { return bearsName(count, pointer) }); len(counts) == 1 {
-			if trouble := a.pair(pointer, []string{counts[0].CName}); trouble != nil {
-				return trouble
-			}
-		}
-	}
-	pointers := a.undecided(func(arg *Arg) bool { return mayBeMany(arg) && !slices.Contains(a.keys.InOut, arg.CName) })
-	for i, pointer := range pointers {
-		count := a.next(pointer)
-		if count == nil || !isPlainLength(count) {
-			continue
-		}
-		rival := slices.ContainsFunc(pointers, func(other *Arg) bool {
-			isString := isText(other.Type) && other.Type.Elem.Const && (!isText(pointer.Type) || i == 0 || pointers[i-1] != other || a.next(other) != pointer)
-			return other != pointer && other.Use == "" && !isString && a.pointee(other.Type) == nil && (!other.Returned || isByte(other.Type.Elem))
-		})
-		after := a.next(count)
-		switch unclear := after != nil && (isPlainLength(after) || after.Type.Is(header.Int) && slices.Contains(layoutWords, squeezed(after.Name))); {
-		case a.pointee(pointer.Type) != nil:
-			if name := squeezed(count.Name); pointer.IsArray || name == "count" || name == "n" || name == "num" {
-				return problemf("parameter %s may be one object or %s of them", pointer.CName, count.CName).
-					hintf("%s", a.hint(`buffers = { %s = %q }, or buffers = {} for one`, pointer.CName, count.CName))
-			}
-		case rival || unclear:
-			return problemf("it does not show what %s counts", count.CName).hintf("%s", a.hint(`buffers = { %s = %q }, naming each pointer that it counts`, pointer.CName, count.CName))
-		default:
-			if trouble := a.pair(pointer, []string{count.CName}); trouble != nil {
-				return trouble
-			}
-		}
-	}
-	return nil
-}
-
 // resolveAll returns the first parameter's problem. It starts from the last, which a default may excuse.
 func (a *arguments) resolveAll() (first *problem) {
 	for i := len(a.Args) - 1; i >= 0; i-- {
@@ -245,16 +118,21 @@ func (a *arguments) input(arg *Arg) (trouble *problem) {
 			return problemf("it does not show how long the array is").hintf("%s", a.hint(`buffers = { %s = "…" }`, arg.CName))
 		}
 		arg.Value = &Value{Kind: Object, Type: to.Unqualified(), Class: class, ByPointer: t.Is(header.Pointer), Borrowed: true, Writes: !t.Elem.Const}
-		arg.Closes = slices.ContainsFunc(class.Free, func(name string) bool {
-			return name == a.Function.Name || name == a.Qualified() || slices.Contains(a.Macros, name)
-		})
-		return a.usable(class)
+		if trouble := a.usable(class); trouble != nil {
+			return trouble
+		}
+		return a.handOver(arg, class)
 	}
 	if to.Template == "std::span" && len(to.Args) > 0 && isElement(to.Args[0]) {
 		arg.Use, arg.Value = Buffer, arrayOf(to, to.Args[0], "")
 		if to.Len > 0 {
 			arg.Shape = []Extent{{Expression: strconv.Itoa(to.Len)}}
 		}
+		return nil
+	}
+	if isUnsignedText(t) && a.uncounted(arg) {
+		text := &header.Type{Kind: header.Char, Name: "char", Size: 1, Const: true}
+		arg.Value = &Value{Kind: CString, Type: &header.Type{Kind: header.Pointer, Elem: text}}
 		return nil
 	}
 	// A pointer to a container is taken like a reference to it.
@@ -281,21 +159,6 @@ func (a *arguments) input(arg *Arg) (trouble *problem) {
 	return trouble
 }
 
-func (a *arguments) pointerHint(arg *Arg) string {
-	t := arg.Type
-	count := "…"
-	if next := a.Args[min(slices.Index(a.Args, arg)+1, len(a.Args)-1)]; next != arg && (next.Type.Is(header.Int) || next.Type.PointsTo(header.Int)) {
-		count = next.CName
-	}
-	switch {
-	case t.Elem.Const || isByte(t.Elem):
-		return a.hint(`buffers = { %s = %q }`, arg.CName, count)
-	case isElement(t.Elem):
-		return a.hint(`out = [%q] if it is one result, or buffers = { %s = %q }`, arg.CName, arg.CName, count)
-	}
-	return a.hint(`out = [%q]`, arg.CName)
-}
-
 func (a *arguments) output(arg *Arg) (trouble *problem) {
 	t := arg.Type
 	if !t.Is(header.Pointer, header.Reference) || t.Elem.Const || t.Elem.Is(header.Void) {
@@ -304,10 +167,12 @@ func (a *arguments) output(arg *Arg) (trouble *problem) {
 		return problemf("it does not show how much is written").hintf("%s", a.hint(`capacity = { %s = "…" }`, arg.CName))
 	}
 	arg.Use, arg.ByPointer = Output, t.Is(header.Pointer)
-	if arg.Out, trouble = a.outgoing(t.Elem, a.keys.Returns); trouble == nil && slices.Contains(a.keys.Owned, arg.CName) {
+	if arg.Out, trouble = a.outgoing(t.Elem, a.keys.Returns); trouble != nil {
+		return trouble
+	} else if slices.Contains(a.keys.Owned, arg.CName) {
 		return a.own(arg.Out, &Function{Function: a.Function.Function})
 	}
-	return trouble
+	return a.unclaimed(arg.Out, arg.CName)
 }
 
 // inOut takes a value that the call changes, and returns what it has become.

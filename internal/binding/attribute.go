@@ -59,7 +59,7 @@ func (b *binder) field(class *Class, v *header.Variable, k keys) *problem {
 	switch {
 	case trouble != nil:
 		return trouble
-	case class.C.Union && !attribute.Get.Is(Bool, Int, Float, Char, EnumValue, Array, Chars) && (!attribute.Get.Is(Object) || attribute.Get.ByPointer || !attribute.Get.Class.Plain):
+	case v.InUnion && !attribute.Get.Is(Bool, Int, Float, Char, EnumValue, Array, Chars) && (!attribute.Get.Is(Object) || attribute.Get.ByPointer || !attribute.Get.Class.Plain):
 		return problemf("in a union, another member may have overwritten it")
 	case class.Raises != "" && attribute.Get.Any(func(v *Value) bool { return v.Is(Array) || v.Borrowed && (v.ByPointer || !v.Class.Copyable) }):
 		return problemf("it would outlive its exception")
@@ -87,7 +87,7 @@ func (c *Class) countsMemory(v *header.Variable) bool {
 	})
 	return c.opaque && c.C.HasPointers || isLength && slices.ContainsFunc(c.C.Fields, func(other *header.Variable) bool {
 		t := other.Type
-		return !other.Static && t.Is(header.Pointer) && !t.PointsTo(header.Func) && (!isText(t) || !t.Elem.Const || strings.HasPrefix(name, squeezed(other.Name)))
+		return !other.Static && t.Is(header.Pointer) && !t.PointsTo(header.Func) && !t.Elem.Incomplete && (!isText(t) || !t.Elem.Const || strings.HasPrefix(name, squeezed(other.Name)))
 	})
 }
 

@@ -47,6 +47,10 @@ type binder struct {
 	declared map[string]bool // the types that the bound files define
 	implied  map[string]bool // those that `only` lets in, since chosen functions use them
 
+	handedOut map[string]bool     // the types to which some function gives a pointer
+	freeing   []string            // the functions that free keys name
+	releasers map[string][]string // those that seem to release each type
+
 	holders map[string]bool // the classes of the methods in `only`
 	reading diag.Pos        // the declaration in hand
 
@@ -74,6 +78,8 @@ func Bind(unit *header.Unit, c *config.Module, rejected Rejections) (*Module, er
 		holders: map[string]bool{}, known: map[string]bool{}, mentions: map[mention][]string{},
 	}
 	b.chooseNamespace()
+	b.findHandedOut()
+	b.findReleasers()
 	b.declareTypes()
 	for _, class := range slices.Clone(b.Classes) {
 		b.members(class)

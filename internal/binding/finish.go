@@ -38,6 +38,7 @@ func (b *binder) finish() {
 			scope.Class.Tracked = scope.Class.Tracked || field.Set != nil && field.Set.PointsIntoPython()
 		}
 	}
+	inferInvalidation(b.Functions())
 	for _, f := range b.Functions() {
 		invalidates = invalidates || f.Invalidates
 		b.noteLifetimes(f)

@@ -116,6 +116,7 @@ func (b *binder) function(f *Function, k keys) *problem {
 	case f.RValueOnly:
 		return problemf("it can only be called on a temporary")
 	}
+	f.mayInvalidate = !k.Has("invalidates") && discards(f.Name)
 	f.ReleaseGIL, f.Invalidates, f.FailsIf, f.Raises = k.ReleaseGIL, k.Invalidates, string(k.FailsIf), cmp.Or(k.Raises, "RuntimeError")
 	f.Length = string(k.Length)
 	a := &arguments{binder: b, Function: f, keys: k}
@@ -125,7 +126,7 @@ func (b *binder) function(f *Function, k keys) *problem {
 		return trouble
 	}
 	a.number()
-	if trouble := b.result(f, k); trouble != nil {
+	if trouble := a.result(); trouble != nil {
 		return trouble
 	}
 	if f.ReleaseGIL && (f.Result.Is(Python) || slices.ContainsFunc(f.Args, func(arg *Arg) bool { return arg.Value.Is(Python) })) {
@@ -134,7 +135,8 @@ func (b *binder) function(f *Function, k keys) *problem {
 	return nil
 }
 
-func (b *binder) result(f *Function, k keys) (trouble *problem) {
+func (a *arguments) result() (trouble *problem) {
+	b, f, k := a.binder, a.Function, a.keys
 	t := f.Function.Result
 	hasOutputs := slices.ContainsFunc(f.Args, func(arg *Arg) bool { return arg.Returned })
 	hasCallback := slices.ContainsFunc(f.Args, func(arg *Arg) bool { return arg.Use == Callback })
@@ -151,6 +153,15 @@ func (b *binder) result(f *Function, k keys) (trouble *problem) {
 	}
 	if f.Shape = k.Buffers["result"]; f.Shape == nil && f.Length != "" && t.Is(header.Pointer) && !slices.ContainsFunc(f.Args, func(arg *Arg) bool { return arg.Use == OutBuffer }) {
 		f.Shape, f.Length = []string{f.Length}, ""
+	}
+	// Such text is part of something longer, and need have no NUL.
+	if f.Shape == nil && isText(t) && f.Class != nil && len(f.Args) == 0 && f.Class.declaresSize() {
+		switch f.Name {
+		case "data":
+			f.Shape = []string{"this->size()"}
+		case "begin", "end", "cbegin", "cend":
+			return problemf("its result is an iterator")
+		}
 	}
 	if f.Shape != nil {
 		if !t.Is(header.Pointer) || !isElement(t.Elem) {
@@ -172,35 +183,7 @@ func (b *binder) result(f *Function, k keys) (trouble *problem) {
 		}
 		return trouble.about("its result")
 	}
-	if f.Result.Is(Object) && f.Result.Borrowed && f.Class != nil && f.Result.Class.Copyable && !f.Result.ByPointer && f.Class.holdsMany(f.Result.Class) {
-		f.Result.Borrowed = false // the element moves when its container grows
-	}
-	if slices.Contains(k.Owned, "result") || f.FreeResult != "" {
-		return b.own(f.Result, f)
-	}
-	return nil
-}
-
-// holdsMany reports whether the class is, or has, a container that may move such elements.
-func (c *Class) holdsMany(element *Class) bool {
-	return !c.IsHandle() && (c.C.Element != nil && c.C.Element.Referent().Name == element.Type.Name || slices.ContainsFunc(c.C.Holds, func(held string) bool {
-		template, arguments, _ := strings.Cut(held, "<")
-		return containers[template] != "" && template != "std::array" && slices.Contains(strings.FieldsFunc(arguments, func(r rune) bool { return strings.ContainsRune("<>, ", r) }), element.Type.Name) &&
-			!strings.Contains(arguments, "_ptr<"+element.Type.Name)
-	}))
-}
-
-// own makes Python the owner of a pointer that comes out.
-func (b *binder) own(v *Value, f *Function) *problem {
-	switch {
-	case v.Is(CString) && f.FreeResult != "":
-	case !v.Is(Object) || !v.ByPointer:
-		return problemf("only a pointer to an object can be owned, and %s is none", v.Type).hintf("%s", keyHint(&f.Decl, `free = "…" for text or an array`))
-	case f.FreeResult == "" && len(v.Class.Free) == 0 && (!b.cxx() || v.Class.IsHandle()):
-		return problemf("nothing says how to release a %s", v.Class.Name).hintf("%s", keyHint(v.Class.Decl, `free = "…"`))
-	}
-	v.Borrowed = false
-	return nil
+	return a.ownerOfResult()
 }
 
 // outgoing resolves a result, which may be a reference.
@@ -214,4 +197,10 @@ func (b *binder) outgoing(t *header.Type, form string) (*Value, *problem) {
 		return arrayOf(to, to.Args[0], cmp.Or(form, "array")), nil
 	}
 	return b.value(to, passage{stays: t.Is(header.Reference) || to.Const, form: form})
+}
+
+func (c *Class) declaresSize() bool {
+	return slices.ContainsFunc(c.C.Methods, func(f *header.Function) bool {
+		return f.Name == "size" && len(f.Params) == 0 && f.Const && f.Access == ""
+	})
 }

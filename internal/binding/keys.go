@@ -137,7 +137,7 @@ type mention struct {
 // checkNames notes each name that a key gives. One that no function has is an error.
 func (k keys) checkNames(have []string) {
 	for key, names := range map[string][]string{
-		"out": k.Out, "inout": k.InOut, "nullable": k.Nullable, "keeps": k.Keeps, "owned": k.Owned,
+		"out": k.Out, "inout": k.InOut, "nullable": k.Nullable, "keeps": k.Keeps, "takes": k.Takes, "owned": k.Owned,
 		"buffers": slices.Collect(maps.Keys(k.Buffers)), "capacity": slices.Collect(maps.Keys(k.Capacity)), "fixed": slices.Collect(maps.Keys(k.Fixed)),
 	} {
 		for _, name := range names {

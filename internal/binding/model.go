@@ -150,6 +150,8 @@ type Function struct {
 	Length      string   // of the result, or else of the output buffer
 	Shape       []string // of the result
 	FreeResult  string   // the function that releases it, or "delete"
+
+	mayInvalidate bool // its name says that it drops something, and no key says otherwise
 }
 
 // Use is what an argument is for.

@@ -126,7 +126,7 @@ func (b *binder) declareClass(c *header.Class, k keys, scope *Scope) *problem {
 	b.scopes[c.Qualified()] = class.Scope
 	class.Copyable = c.Copyable && c.Destructible && !c.Abstract && (k.Copyable || !k.Has("copyable")) && b.rejected[FeatureKey(class, Copying)] == ""
 	// A C struct with pointers that the library hands out has parts that only the library can make.
-	if !b.cxx() && c.HasPointers && b.isReturnedByPointer(c.Type) {
+	if !b.cxx() && c.HasPointers && b.handedOut[c.Type.Name] {
 		class.Copyable, class.opaque = false, true
 	}
 	class.Unlocked = k.ReleaseGIL
@@ -140,11 +140,21 @@ func (b *binder) declareClass(c *header.Class, k keys, scope *Scope) *problem {
 	return nil
 }
 
-func (b *binder) isReturnedByPointer(t *header.Type) bool {
-	points := func(p *header.Type) bool { return p.Is(header.Pointer) && p.Elem.Name == t.Name }
-	return slices.ContainsFunc(b.Unit.Functions, func(f *header.Function) bool {
-		return points(f.Result) || slices.ContainsFunc(f.Params, func(p *header.Param) bool { return p.Type.Is(header.Pointer) && points(p.Type.Elem) })
-	})
+func (b *binder) findHandedOut() {
+	b.handedOut = map[string]bool{}
+	note := func(t *header.Type) {
+		if t.PointsTo(header.Record) {
+			b.handedOut[t.Elem.Name] = true
+		}
+	}
+	for _, f := range b.Unit.Functions {
+		note(f.Result)
+		for _, p := range f.Params {
+			if p.Type.Is(header.Pointer) {
+				note(p.Type.Elem)
+			}
+		}
+	}
 }
 
 func (b *binder) addClass(class *Class, name string, scope *Scope) *problem {

@@ -94,8 +94,8 @@ func (p *problem) hintf(format string, args ...any) *problem {
 
 // about puts the subject in front of the reason.
 func (p *problem) about(format string, args ...any) *problem {
-	if p == nil {
-		return nil
+	if p == nil || p == unremarkable {
+		return p
 	}
 	return &problem{fmt.Sprintf(format, args...) + ": " + p.reason, p.hint}
 }
@@ -188,7 +188,9 @@ func (b *binder) usable(class *Class) *problem {
 func (b *binder) unbound(t *header.Type) *problem {
 	trouble := problemf("%s is not bound", t.Unqualified())
 	switch {
-	case strings.HasPrefix(t.Name, "std::") || strings.Contains(t.Name, "_IO_FILE") || strings.Contains(t.Name, "__va_list"):
+	case strings.Contains(t.Name, "__va_list"):
+		trouble.reason = "va_list has no Python form"
+	case strings.HasPrefix(t.Name, "std::") || strings.Contains(t.Name, "_IO_FILE"):
 		trouble.reason = fmt.Sprintf("%s has no Python form", cmp.Or(append(slices.Clone(t.Aliases), t.Unqualified().String())...))
 	case t.Template != "":
 		trouble.hintf("if its template is in a bound file, name the instance there: using Name = %s;", t.Unqualified())

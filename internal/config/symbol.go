@@ -30,6 +30,7 @@ type Symbol struct {
 	Owned       Words             `toml:"owned"`
 	Copyable    bool              `toml:"copyable"`
 	Keeps       Words             `toml:"keeps"`
+	Takes       Words             `toml:"takes"`
 	Invalidates bool              `toml:"invalidates"`
 	Flags       Words             `toml:"flags"`
 	Origins     map[string]Places `toml:"-" json:"-"` // after Merge, the table that each key came from

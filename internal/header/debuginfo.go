@@ -54,6 +54,21 @@ func (e *entry) child(name string) *entry {
 	return nil
 }
 
+// field finds a member of a class, or of an anonymous union or struct in it.
+func (d *debugInfo) field(class *entry, name string) *entry {
+	if found := class.child(name); found != nil || class == nil {
+		return found
+	}
+	for _, member := range class.children {
+		if member.tag == dwarf.TagMember && member.name == "" {
+			if found := d.field(d.underlying(d.target(member)), name); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
 // target returns the type of an entry, which is nil for void.
 func (d *debugInfo) target(e *entry) *entry {
 	if e == nil {

@@ -142,5 +142,5 @@ type Variable struct {
 	Bits     int    `json:",omitempty"` // of a bit-field
 	Binary   bool   `json:",omitempty"` // its value is a string that is not UTF-8
 
-	Static, Macro, Initialised bool `json:",omitempty"`
+	Static, Macro, Initialised, InUnion bool `json:",omitempty"`
 }

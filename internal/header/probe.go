@@ -70,7 +70,7 @@ func (w *walker) probeField(v *Variable, whole *node, s *scope) {
 		p.inline, p.at = shape("static", "decltype("+v.Name+")", p.name), w.source.inCode(whole.end)
 	}
 	p.read = func(info *debugInfo) {
-		if member := s.entry.child(v.Name); member != nil {
+		if member := info.field(w.entries[s.class], v.Name); member != nil {
 			v.Type, v.Bits = info.typeOf(info.target(member)), member.bits
 		} else {
 			p.failed("it is not in the debug information")
@@ -89,12 +89,12 @@ func traits(c *Class) map[string]*bool {
 	}
 }
 
-func (w *walker) probeClass(c *Class, spelled string, s *scope) {
+func (w *walker) probeClass(c *Class, spelled string) {
 	answers := traits(c)
 	questions := slices.Sorted(maps.Keys(answers))
 	var p *probe
 	p = w.probeType(&c.Decl, spelled, func(info *debugInfo, e *entry) {
-		s.entry, c.Type = info.underlying(e), info.typeOf(e)
+		w.entries[c], c.Type = info.underlying(e), info.typeOf(e)
 		values := info.data[p.name+"_traits"]
 		if !w.cxx() {
 			c.Aggregate, c.Trivial, c.Destructible, c.DefaultConstructible, c.Copyable, c.Movable, c.Assignable = true, true, true, true, true, true, true
@@ -105,7 +105,7 @@ func (w *walker) probeClass(c *Class, spelled string, s *scope) {
 		if len(values) > 0 {
 			c.Alignment = 1 << values[0]
 		}
-		info.describeClass(c, s.entry)
+		info.describeClass(c, w.entries[c])
 	})
 	alignment := fmt.Sprintf("__builtin_ctz(__alignof__(%s))", spelled)
 	if !w.cxx() {
@@ -147,7 +147,7 @@ func (w *walker) probeFunction(f *Function, pointer string, syntax functionSynta
 	p.read = func(info *debugInfo) {
 		variable := info.variables[p.name]
 		if s.class != nil {
-			variable = s.entry.child(p.name)
+			variable = w.entries[s.class].child(p.name)
 		}
 		t := info.typeOf(info.target(variable))
 		if t.Is(Other) {

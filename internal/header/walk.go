@@ -28,6 +28,7 @@ type walker struct {
 	scopes     map[string]*scope // of classes, by name
 	finishers  []func()          // run once every declaration has been seen
 	statics    map[string]diag.Pos
+	entries    map[*Class]*entry // in the debug information, once that is read
 	expansions map[*macro]expansion
 	err        error
 
@@ -41,7 +42,7 @@ func walk(unit *Unit, source *preprocessed, read func(file string) []byte) (*wal
 	}
 	w := &walker{
 		unit: unit, source: source, read: read, files: map[string]*sourceFile{}, templates: map[string]*node{},
-		scopes: map[string]*scope{}, statics: map[string]diag.Pos{}, expansions: map[*macro]expansion{},
+		scopes: map[string]*scope{}, statics: map[string]diag.Pos{}, entries: map[*Class]*entry{}, expansions: map[*macro]expansion{},
 	}
 	var parsable string
 	w.clean, parsable = mask(source.bound)
@@ -61,13 +62,13 @@ type scope struct {
 	depth  int // how many of path are namespaces
 	outer  *scope
 	class  *Class
-	entry  *entry          // the class in the debug information, once that is read
 	access string          // in force at this point; "" is public
 	public map[string]bool // each member's name, and whether it is public
 	bases  []string
 	end    int // of a class: the offset of its closing brace in the code
 	// unnamed classes, which only a typedef names, can have no static members.
 	unnamed bool
+	inUnion bool
 }
 
 func (s *scope) namespace() *scope {
@@ -178,10 +179,16 @@ func (w *walker) item(n *node, s *scope) {
 	case "using_declaration":
 		w.using(n, s)
 	case "ERROR", "expression_statement":
-		if text := strings.Join(strings.Fields(w.text(n)), " "); strings.Contains(text, "(") && !strings.Contains(text, "tatic_assert") {
+		if text := strings.Join(strings.Fields(w.text(n)), " "); strings.Contains(text, "(") && !strings.Contains(text, "tatic_assert") && !w.isDefaulted(n) {
 			w.unread(fmt.Sprintf("%.40s", text), n, s, "its syntax was not understood")
 		}
 	}
+}
+
+// isDefaulted knows X::X() = default outside its class, of which the parser was shown only half.
+func (w *walker) isDefaulted(n *node) bool {
+	statement, _, _ := strings.Cut(w.clean[n.start:], ";")
+	return hasWord(statement, "default")
 }
 
 func (w *walker) namespace(n *node, s *scope) {
@@ -263,7 +270,7 @@ func (w *walker) variable(n, declarator *node, name string, s *scope) {
 	v.Initialised = declarator.is("init_declarator") || n.get("default_value") != nil
 	v.Binary = spellsBytes(w.text(cmp.Or(declarator.get("value"), n.get("default_value"))))
 	if s.class != nil {
-		s.class.Fields = append(s.class.Fields, v)
+		v.InUnion, s.class.Fields = s.inUnion, append(s.class.Fields, v)
 		w.probeField(v, n, s)
 		return
 	}

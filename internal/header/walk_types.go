@@ -15,10 +15,10 @@ func (w *walker) definedType(n *node, typedefName string, whole *node, s *scope)
 		return
 	}
 	keyword := strings.TrimSuffix(n.kind, "_specifier")
-	if !w.cxx() {
+	name := w.name(n.get("name"))
+	if !w.cxx() && (name != "" || keyword == "enum") {
 		s = s.namespace() // C has no nested scopes for tags
 	}
-	name := w.name(n.get("name"))
 	if n.get("name").is("qualified_identifier") {
 		// struct Outer::Inner { … } completes a member that Outer declared.
 		parts := strings.Split(strings.ReplaceAll(name, " ", ""), "::")
@@ -38,7 +38,7 @@ func (w *walker) definedType(n *node, typedefName string, whole *node, s *scope)
 		return
 	}
 	if name == "" && s.class != nil && whole.get("declarator") == nil {
-		s.class.HiddenFields = true // an anonymous union or struct
+		w.anonymous(n, keyword == "union", s)
 	}
 	if name == "" || s.access != "" || s.class != nil && s.class.Instance {
 		return
@@ -51,10 +51,18 @@ func (w *walker) definedType(n *node, typedefName string, whole *node, s *scope)
 	w.class(class, spelled, n, s)
 }
 
+// anonymous takes the members of an anonymous union or struct as those of its class.
+func (w *walker) anonymous(n *node, isUnion bool, s *scope) {
+	inner := *s
+	inner.unnamed, inner.inUnion = true, s.inUnion || isUnion
+	s.class.HiddenFields = s.class.HiddenFields || inner.inUnion
+	w.items(n.get("body"), &inner)
+}
+
 func (w *walker) class(class *Class, spelled string, n *node, outer *scope) {
 	w.unit.Classes = append(w.unit.Classes, class)
 	s := &scope{path: slices.Clip(append(slices.Clone(outer.path), class.Name)), depth: outer.depth, outer: outer, class: class, public: map[string]bool{}}
-	s.unnamed = n.get("name") == nil || outer.unnamed
+	s.unnamed, s.inUnion = n.get("name") == nil || outer.unnamed, class.Union
 	s.end = w.source.inCode(n.get("body").end) - 1
 	if n.is("class_specifier") {
 		s.access = "private"
@@ -63,7 +71,7 @@ func (w *walker) class(class *Class, spelled string, n *node, outer *scope) {
 		s.bases = append(s.bases, t.text)
 	}
 	w.scopes[class.Name] = s
-	w.probeClass(class, spelled, s)
+	w.probeClass(class, spelled)
 	w.items(n.get("body"), s)
 	if w.cxx() && w.mentionsHash() {
 		w.probeHash(class, spelled)
