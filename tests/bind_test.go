@@ -138,21 +138,26 @@ func TestBindingsUnderSanitizers(t *testing.T) {
 
 func TestRealLibraries(t *testing.T) {
 	t.Parallel()
-	for _, library := range []struct{ dir, header, module, family string }{
-		{"examples/zlib", "zlib.h", "libz", "gcc"},
-		{"examples/sqlite", "sqlite3.h", "minidb", "clang"},
-		{"examples/pugixml", "pugixml.hpp", "pugi", "gcc"},
-		{"tests/testdata/libraries/zstd", "zstd.h", "libzstd", "gcc"},
-		{"tests/testdata/libraries/re2", "re2/re2.h", "re2", "clang"},
+	for _, project := range []struct{ dir, family, headers, modules string }{
+		{"examples/zlib", "gcc", "zlib.h", "libz"},
+		{"examples/sqlite", "clang", "sqlite3.h", "minidb"},
+		{"examples/pugixml", "gcc", "pugixml.hpp", "pugi"},
+		{
+			"tests/testdata/libraries", "clang",
+			"zstd.h re2/re2.h cjson/cJSON.h lz4.h yaml.h leveldb/db.h tinyxml2.h jsoncpp/json/json.h box2d/box2d.h",
+			"libzstd re2 cjson lz4 libyaml leveldb tinyxml2 jsoncpp box2d",
+		},
 	} {
-		t.Run(library.module, func(t *testing.T) {
+		t.Run(filepath.Base(project.dir), func(t *testing.T) {
 			t.Parallel()
-			testenv.NeedHeader(t, library.header)
-			p := copied(t, library.dir)
-			useCompiler(t, p, library.family, "-O0")
+			for header := range strings.FieldsSeq(project.headers) {
+				testenv.NeedHeader(t, header)
+			}
+			p := copied(t, project.dir)
+			useCompiler(t, p, project.family, "-O0")
 			p.Run("extbuild", "build", "--python", testenv.DevPython(t))
 			unittest(p, testenv.DevPython(t))
-			checkStubs(t, p, library.module)
+			checkStubs(t, p, strings.Fields(project.modules)...)
 		})
 	}
 }

@@ -94,13 +94,19 @@ func (a *arguments) unclaimed(v *Value, name string) *problem {
 		if len(v.Class.Free) == 0 && name == "result" {
 			setting = fmt.Sprintf("free = %q", releasers[0])
 		}
-	case !a.cxx() || v.Class.IsHandle() || !v.Class.C.Destructible:
+	case !a.cxx() || v.Class.IsHandle() || !v.Class.callersDelete():
 		return nil
 	}
 	if !made {
 		return nil
 	}
 	return problemf("it does not show who releases the %s that it gives", v.Class.Name).hintf("%s", a.hint("%s if the caller must, or owned = [] if not", setting))
+}
+
+// callersDelete reports whether a C++ class leaves its objects' lives to its users.
+func (c *Class) callersDelete() bool {
+	isPublic := func(f *header.Function) bool { return f.Constructor && f.Access == "" }
+	return c.C.Destructible && (c.C.VirtualDestructor || c.C.DefaultConstructible || slices.ContainsFunc(c.C.Methods, isPublic))
 }
 
 // owner returns the class of the instance that borrowed results depend on, or nil.
