@@ -52,12 +52,26 @@ func ParseErrors(output string) (errors []Message) {
 	return errors
 }
 
+// cc: error: unrecognized command-line option '-std=c98'
+var optionRefusal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:\S+: )?error: (.*(?:'-|macro names? must).*)`)
+})
+
 // CompileError explains a failed compile of source by its first error.
 func CompileError(source, output string) *diag.Error {
 	errors := ParseErrors(output)
-	if isFull(output) {
+	refusal := optionRefusal().FindStringSubmatch(output)
+	switch {
+	case isFull(output):
 		return diag.Failf(diag.Pos{File: source}, "cannot write the compiler's output").WithOutput(output).Hintf(fullHint)
-	} else if len(errors) == 0 {
+	case len(errors) > 1 && isStrayByte(errors[0]) && isStrayByte(errors[1]):
+		return diag.Failf(diag.Pos{File: errors[0].Pos.File}, "the compiler cannot read UTF-16").Hintf(encodingHint)
+	case strings.Contains(output, "byte order mark detected"):
+		return diag.Failf(diag.Pos{File: source}, "the compiler cannot read UTF-16").WithOutput(output).Hintf(encodingHint)
+	case len(errors) == 0 && refusal != nil:
+		return diag.Failf(diag.Pos{}, "the compiler refuses an option: %s", refusal[1]).
+			Hintf("check the flags and defines of the config and of the environment, and --sanitize; -v shows the command")
+	case len(errors) == 0:
 		return diag.Failf(diag.Pos{File: source}, "the compiler failed").WithOutput(output).Hintf("-v shows the command; check the flags in the config and the environment")
 	}
 	first := errors[0]
@@ -71,7 +85,15 @@ func CompileError(source, output string) *diag.Error {
 	return err.Hintf("fix the first error and build again; -v shows the command")
 }
 
-const fullHint = "free some space, in the project's folder and in $TMPDIR"
+const (
+	fullHint     = "free some space, in the project's folder and in $TMPDIR"
+	encodingHint = "save the file as UTF-8"
+)
+
+// isStrayByte recognises what GCC says of each half of a UTF-16 byte order mark.
+func isStrayByte(m Message) bool {
+	return m.Pos.Line == 1 && (m.Text == `stray '\377' in program` || m.Text == `stray '\376' in program`)
+}
 
 func isFull(output string) bool {
 	return strings.Contains(output, "No space left on device") || strings.Contains(output, "Disk quota exceeded")

@@ -82,7 +82,7 @@ func (o Options) project() (*config.Project, []*config.Module, error) {
 func namesFile(dir, target string) bool {
 	stat := cache.StatOf(filepath.Join(dir, target))
 	return config.IsSource(target) || config.IsHeader(target) || strings.Contains(target, "/") ||
-		stat.Exists() && !stat.IsDir && strings.Contains(target, ".")
+		target == "." || target == ".." || stat.Exists() && !stat.IsDir && strings.Contains(target, ".")
 }
 
 // fromUser makes a path on the command line absolute.

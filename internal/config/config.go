@@ -28,6 +28,7 @@ type Project struct {
 	Launcher   Command      `toml:"launcher"`
 
 	Versions detect.Versions `toml:"-" json:"-"` // what Python, or else requires-python, admits
+	Globs    []Glob          `toml:"-" json:"-"`
 }
 
 // Matrix says which interpreters to build for, and how to test under each.
@@ -143,6 +144,11 @@ func (m *Module) ShortName() string { return m.Name[strings.LastIndex(m.Name, ".
 // Library returns the static library that a module names in uses.
 func (p *Project) Library(name string) *Module {
 	return p.Libraries[slices.IndexFunc(p.Libraries, func(library *Module) bool { return library.Name == name })]
+}
+
+// Generates reports whether a [[generate]] table writes path.
+func (p *Project) Generates(path string) bool {
+	return slices.ContainsFunc(p.Generators, func(g *Generator) bool { return slices.Contains(g.Outputs, path) })
 }
 
 // Select returns the named modules, or all of them if there are no names.

@@ -17,6 +17,9 @@ import (
 // give each error its own line, and to convert nothing behind the user's back.
 func (d *document) decode(path keyPath, value any, into reflect.Value) error {
 	value = widen(value, into.Type())
+	if text, ok := value.(string); ok && strings.Contains(text, "\x00") {
+		return diag.Usagef(d.pos(path), "%q has a NUL in it, which no command or path can hold", text).Hintf(`remove the \u0000`)
+	}
 	switch into.Kind() {
 	case reflect.Interface:
 		into.Set(reflect.ValueOf(value))
@@ -129,6 +132,9 @@ func fieldsByKey(table reflect.Type) map[string][]int {
 
 func unknownKey(pos diag.Pos, key string, known []string) error {
 	err := diag.Usagef(pos, "unknown key %q", key)
+	if slices.Contains([]string{"tool", "project", "build-system"}, key) && slices.Contains(known, "module") {
+		return err.Hintf("that table belongs in %s; in %s, tables start without tool.extbuild", PyprojectName, FileName)
+	}
 	if near := diag.Nearest(key, known); near != "" {
 		return err.Hintf("did you mean %q?", near)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 
@@ -38,9 +39,9 @@ func parse(text, file string, firstLine int) (*document, error) {
 			cause = syntax.LastKey + ": " + cause
 		}
 		return nil, diag.Usagef(diag.Pos{File: file, Line: firstLine - 1 + syntax.Position.Line}, "%s", cause).
-			Hintf(`this must be TOML in UTF-8; text goes in quotes, as in key = "value"`)
+			Hintf("%s", syntaxHint(text, syntax.Message))
 	} else if err != nil {
-		return nil, diag.Usagef(diag.Pos{File: file}, "%v", err)
+		return nil, diag.Usagef(diag.Pos{File: file}, "%v", err).Hintf("%s", syntaxHint(text, ""))
 	}
 	// The library lists keys in the order of the text but keeps their lines to itself.
 	items := map[string]int{}
@@ -59,6 +60,23 @@ func parse(text, file string, firstLine int) (*document, error) {
 		}
 	}
 	return doc, nil
+}
+
+// syntaxHint knows what editors do to a file, and what comes with text that is pasted from a page.
+func syntaxHint(text, message string) string {
+	switch {
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		return "save the file as UTF-8"
+	case strings.Contains(message, "0x0d"):
+		return "save the file with LF or CRLF at the ends of lines"
+	case strings.Contains(message, "escape") || strings.Contains(message, "hexadecimal digits"):
+		return slashHint + `; in "…" a backslash is written \\`
+	case strings.ContainsAny(message, "“”„‘’«»"):
+		return `use straight quotes, as in key = "value"`
+	case strings.Contains(message, `\u00a0`):
+		return "that is a no-break space: type an ordinary one"
+	}
+	return `this must be TOML: text goes in quotes, as in key = "value"`
 }
 
 func (d *document) note(path keyPath, line int) {

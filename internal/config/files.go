@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,17 +20,18 @@ func FromFiles(dir string, files []string, name string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{Name: name}
-	if name == "" {
-		m.Name = strings.TrimSuffix(filepath.Base(files[0]), filepath.Ext(files[0]))
-	}
+	m := &Module{Name: asImported(cmp.Or(name, stemOf(strings.Trim(files[0], "<>"))))}
 	ownInit := false
 	for _, file := range files {
+		if OnIncludePath(file) {
+			m.Bind = append(m.Bind, file)
+			continue
+		}
 		file = filepath.Clean(file)
-		text, err := os.ReadFile(paths.Under(root, file))
+		text, err := readNamed(root, file)
 		switch {
 		case err != nil:
-			return nil, diag.Usagef(diag.Pos{File: file}, "cannot read this file: %v", cause(err)).Hintf("paths start at %s", root)
+			return nil, err
 		case slices.Contains(m.Bind, file) || slices.Contains(m.Sources, file):
 		case IsHeader(file):
 			m.Bind = append(m.Bind, file)
@@ -38,7 +40,7 @@ func FromFiles(dir string, files []string, name string) (*Project, error) {
 			ownInit = ownInit || definesInit(text)
 		default:
 			return nil, diag.Usagef(diag.Pos{File: file}, "this is neither a source file nor a header").
-				Hintf("name C or C++ files, or the modules of a config, but not both")
+				Hintf("name C, C++, .py or .pyx files, or else the modules of a config")
 		}
 	}
 	if err := checkModuleName(m.Name, diag.Pos{File: files[0]}, "pass another name with --name"); err != nil {
@@ -50,6 +52,21 @@ func FromFiles(dir string, files []string, name string) (*Project, error) {
 		m.Bind = slices.DeleteFunc(slices.Clone(m.Sources), func(file string) bool { return extension(file) == ".S" })
 	}
 	return &Project{Root: root, Modules: []*Module{m}}, nil
+}
+
+// readNamed reads a file of the command line. Opening a pipe would wait for ever.
+func readNamed(root, file string) ([]byte, error) {
+	pos, path := diag.Pos{File: file}, paths.Under(root, file)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, diag.Usagef(pos, "this is a folder").Hintf("name its files, as in %s; or pass it with -C, if it holds a config", filepath.Join(file, "*.c"))
+	} else if err == nil && !info.Mode().IsRegular() {
+		return nil, diag.Usagef(pos, "this is not an ordinary file").Hintf("save its text in one")
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, diag.Usagef(pos, "cannot read this file: %v", cause(err)).Hintf("paths start at %s", root)
+	}
+	return text, nil
 }
 
 func cause(err error) error {

@@ -30,8 +30,10 @@ func FuzzConfig(f *testing.F) {
 
 func TestLimits(t *testing.T) {
 	expectErrors(t, map[string]string{
-		"\na = " + strings.Repeat("[", 400_000):  "extbuild.toml:2: keys or brackets are nested more than 32 deep",
-		strings.Repeat("a.", 400_000) + "a = 1":  "extbuild.toml:1: keys or brackets are nested",
-		"#" + strings.Repeat(" ", maxSize) + "a": "at most 1 MB",
+		"\na = " + strings.Repeat("[", 400_000):                               "extbuild.toml:2: keys or brackets are nested more than 32 deep",
+		strings.Repeat("a.", 400_000) + "a = 1":                               "extbuild.toml:1: keys or brackets are nested",
+		"#" + strings.Repeat(" ", maxSize) + "a":                              "at most 1 MB",
+		module + "bind = ['" + strings.Repeat("{a,b}", 40) + "']":             "extbuild.toml:4: bind: a glob may have",
+		module + "[package]\nexclude = ['" + strings.Repeat("**/", 40) + "']": "extbuild.toml:5: exclude: a glob may have",
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 
 	"extbuild/detect"
 	"extbuild/internal/diag"
@@ -30,10 +31,23 @@ func Load(dir string) (*Project, error) {
 			return project, err
 		}
 		if root == filepath.Dir(root) {
-			return nil, diag.Usagef(diag.Pos{}, "there is no %s, and no [tool.extbuild] in a %s, in %s or above it", FileName, PyprojectName, start).
-				Hintf("name the files to build, as in `extbuild build fast.c`, or write an %s", FileName)
+			return nil, noConfig(start)
 		}
 	}
+}
+
+func noConfig(dir string) error {
+	err := diag.Usagef(diag.Pos{}, "there is no %s, and no [tool.extbuild] in a %s, in %s or above it", FileName, PyprojectName, dir)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := entry.Name(); diag.Nearest(FileName, []string{name}) != "" && !entry.IsDir() && strings.Contains(strings.ToLower(name), ".t") {
+			return err.Hintf("rename %s to %s", name, FileName)
+		}
+	}
+	if pyproject, _ := readDocument(dir, PyprojectName); pyproject.lookup(keyPath{"module"}) != nil {
+		return err.Hintf("in %s, [[module]] is written [[tool.extbuild.module]]", PyprojectName)
+	}
+	return err.Hintf("`extbuild init` writes one for the sources here, and `extbuild new NAME` starts a project; `extbuild build fast.c` needs none")
 }
 
 // loadFrom returns nil if root has no config.
@@ -81,7 +95,7 @@ func readDocument(root, name string) (*document, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
-		return nil, diag.Usagef(diag.Pos{File: name}, "%v", err)
+		return nil, diag.Usagef(diag.Pos{File: name}, "cannot read this file: %v", cause(err)).Hintf("check its permissions")
 	}
 	return parse(string(text), name, 1)
 }

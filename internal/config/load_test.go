@@ -1,9 +1,12 @@
 package config
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"extbuild/internal/cache"
@@ -58,6 +61,79 @@ func TestErrorsNameFileLineAndKey(t *testing.T) {
 	})
 }
 
+func TestWhatEditorsAndShellHabitsLeaveIsNamed(t *testing.T) {
+	expectErrors(t, map[string]string{
+		"\xff\xfe[\x00[\x00":                                                "hint: save the file as UTF-8",
+		module + "# caf\xe9":                                                "extbuild.toml:4: module: invalid UTF-8",
+		strings.ReplaceAll(module, "\n", "\r"):                              "ends of lines",
+		module + "language = “c”":                                           "straight quotes",
+		module + "language\u00a0= 'c'":                                      "no-break space",
+		module + `bind = ["src\main.h"]`:                                    "hint: separate folders with /",
+		module + `bind = ["src\test.h"]`:                                    "hint: separate folders with /",
+		module + `include-dirs = ['src\deep']`:                              "extbuild.toml:4: include-dirs cannot hold",
+		module + `library-dirs = ["~/lib"]`:                                 "no shell expands it",
+		module + `objects = ["src"]`:                                        "this is a folder",
+		module + `defines = ["A=\u0000"]`:                                   "extbuild.toml:4: \"A=\\x00\" has a NUL",
+		module + `defines = ["-DA"]`:                                        "without the -D",
+		module + `defines = [""]`:                                           "remove it",
+		module + `libraries = ["libz.so"]`:                                  "as -l takes it",
+		module + `cflags = ["-DA=1 -DB=2"]`:                                 `of its own: "-DA=1", "-DB=2"`,
+		module + "[[module.files]]\nsources = ['a.c']\ncflags = ['-I src']": "extbuild.toml:6: cflags cannot hold",
+		"[project]\n" + module:                                              "belongs in pyproject.toml",
+	})
+	if _, err := load(t, FileName, module+`cflags = ['-DA="a -b"', "-Imy folder", "-DB=1 - 2"]`+"\nlibraries = [':libz.a']"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAMisplacedConfigIsPointedOut(t *testing.T) {
+	for name, want := range map[string]string{
+		"Extbuild.toml": "rename Extbuild.toml", FileName + ".txt": "rename extbuild.toml.txt", PyprojectName: "[[tool.extbuild.module]]", "notes.toml": "extbuild init",
+	} {
+		if _, err := load(t, "src/"+name, module); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestWildcardsTakeOnlyTheProjectsOwnFilesOnce(t *testing.T) {
+	root := t.TempDir()
+	for _, file := range []string{"a/a.c", "b/b.c", "env/pyvenv.cfg", "env/lib/c.c", MakeDir + "/runtime/d.c"} {
+		if err := cache.WriteFile(filepath.Join(root, file), nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := errors.Join(os.Symlink("..", root+"/a/up"), os.Symlink(".", root+"/a/here"), os.Symlink("../b", root+"/a/b"), os.Symlink("../a", root+"/b/a"), syscall.Mkfifo(root+"/pipe.c", 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	for pattern, want := range map[string]string{"**/*.c": "a/a.c a/b/b.c b/a/a.c b/b.c", "env/**/*.c": "env/lib/c.c"} {
+		if got, err := (&tree{root: root}).match(pattern); err != nil || strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, %v", pattern, got, err)
+		}
+	}
+	for file, want := range map[string]string{"pipe.c": "not an ordinary file", "a": "this is a folder"} {
+		if _, err := FromFiles(root, []string{file}, ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", file, err)
+		}
+	}
+}
+
+func TestNamesAreSpelledAsPythonImportsThem(t *testing.T) {
+	configured, err := load(t, FileName, strings.Replace(module, `"m"`, "'gro\u0308sse'", 1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	named, err := FromFiles(configured.Root, []string{"<sys/gro\u0308sse.h>"}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range []*Module{configured.Modules[0], named.Modules[0]} {
+		if m.Name != "gr\u00f6sse" {
+			t.Errorf("got %+q", m.Name)
+		}
+	}
+}
+
 func TestGlobsAndExclusions(t *testing.T) {
 	project, err := load(t, FileName, "\uFEFF[[module]]\r\nname = \"m\"\r\nsources = [\"src/**/*.c*\", \"!**/*_test.c\", \"./a.c\", \"a.c\"]\r\n")
 	if err != nil {
@@ -74,6 +150,9 @@ func TestPyproject(t *testing.T) {
 		t.Errorf("got %+v, %v", project, err)
 	}
 	if _, err := load(t, PyprojectName, text+"bnid = []"); err == nil || !strings.HasPrefix(err.Error(), "pyproject.toml:6: ") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := load(t, PyprojectName, strings.Replace(text, ">=3.11", "3.11+", 1)); err == nil || !strings.HasPrefix(err.Error(), "pyproject.toml:2: requires-python") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"extbuild/internal/diag"
 )
 
@@ -30,10 +32,13 @@ func IsIdentifier(name string) bool {
 	return name != ""
 }
 
+// asImported spells a name as Python's parser does. A file from macOS may have its accents apart.
+func asImported(name string) string { return norm.NFKC.String(name) }
+
 func checkModuleName(name string, pos diag.Pos, remedy string) error {
 	parts := strings.Split(name, ".")
 	for _, part := range parts {
-		if !IsIdentifier(part) || IsKeyword(part) {
+		if !IsIdentifier(part) || IsKeyword(part) || part != asImported(part) {
 			return diag.Usagef(pos, "Python cannot import a module named %q", name).
 				Hintf("%s, of letters, digits and underscores, and not a keyword", remedy)
 		}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -19,6 +20,11 @@ type Package struct {
 	Version  any      `toml:"version"`  // "git", or a table with file and perhaps pattern
 	// Dynamic gives the values of keys that [project] lists as dynamic.
 	Dynamic *Declared `toml:"dynamic"`
+}
+
+func (p Package) validate() error {
+	return cmp.Or(CheckGlobs(p.Include, p.Places.Of("include"), "include"), CheckGlobs(p.Exclude, p.Places.Of("exclude"), "exclude"),
+		CheckGlobs(p.External, p.Places.Of("external"), "external"))
 }
 
 // RootOf returns the folder that holds a module's top package, or "" if packages does not name it.

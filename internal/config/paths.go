@@ -62,22 +62,32 @@ func OnIncludePath(bound string) bool {
 type tree struct {
 	root      string
 	generated []string
+	globs     []Glob
 }
 
 func (t *tree) has(path string) bool {
 	info, err := os.Stat(paths.Under(t.root, path))
-	return err == nil && !info.IsDir() || slices.Contains(t.generated, path)
+	return err == nil && info.Mode().IsRegular() || slices.Contains(t.generated, path)
 }
 
 // expand turns paths, globs and "!" exclusions into a list of files.
 func (t *tree) expand(patterns []string, places Places, key string) (files []string, err error) {
+	if err := CheckGlobs(patterns, places.Of(key), key); err != nil {
+		return nil, err
+	}
 	patterns, exclusions := splitExclusions(patterns)
+	var wild []string
 	for _, pattern := range patterns {
 		found, err := t.match(pattern)
 		if err != nil || len(found) == 0 {
 			return nil, noMatch(t.root, pattern, places.Of(key), key)
 		}
-		files = append(files, found...)
+		if files = append(files, found...); found[0] != filepath.Clean(pattern) && !OnIncludePath(pattern) {
+			wild = append(wild, filepath.Clean(pattern))
+		}
+	}
+	if wild != nil {
+		t.globs = append(t.globs, Glob{wild, exclusions, files})
 	}
 	return without(distinct(files), exclusions), nil
 }
@@ -123,7 +133,7 @@ func (t *tree) match(pattern string) ([]string, error) {
 		return []string{pattern}, nil
 	}
 	base, rest := doublestar.SplitPattern(pattern)
-	found, err := doublestar.Glob(cache.DirFS(paths.Under(t.root, base)), rest, doublestar.WithFilesOnly(), doublestar.WithNoHidden())
+	found, err := glob(paths.Under(t.root, base), rest)
 	for i, file := range found {
 		found[i] = filepath.Join(base, file)
 	}
@@ -136,6 +146,11 @@ func (t *tree) match(pattern string) ([]string, error) {
 	return found, err
 }
 
+// backslashed are a backslash, and what TOML makes of one before b, f, n, r or t.
+const backslashed = "\\\b\f\n\r\t"
+
+const slashHint = "separate folders with /"
+
 func noMatch(root, pattern string, pos diag.Pos, key string) error {
 	err := diag.Usagef(pos, "%s: no file matches %q", key, pattern)
 	entries, _ := os.ReadDir(paths.Under(root, filepath.Dir(pattern)))
@@ -144,8 +159,10 @@ func noMatch(root, pattern string, pos diag.Pos, key string) error {
 		siblings = append(siblings, filepath.Join(filepath.Dir(pattern), entry.Name()))
 	}
 	switch near := diag.Nearest(pattern, siblings); {
-	case strings.Contains(pattern, `\`):
-		return err.Hintf("separate folders with /")
+	case strings.ContainsAny(pattern, backslashed):
+		return err.Hintf(slashHint)
+	case cache.StatOf(paths.Under(root, pattern)).IsDir:
+		return err.Hintf("this is a folder: name its files, as in %q", filepath.Join(pattern, "**/*.c"))
 	case near != "" && near != pattern:
 		return err.Hintf("did you mean %q?", near)
 	case key == "bind":

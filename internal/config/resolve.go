@@ -21,6 +21,9 @@ func (p *Project) resolve() error {
 			return diag.Usagef(p.Matrix.Places.Of("pythons"), "pythons: %v", err).Hintf(`write "3.12", "3.14t", ">=3.11" or a path with a /`)
 		}
 	}
+	if err := p.Package.validate(); err != nil {
+		return err
+	}
 	files := &tree{root: p.Root}
 	for _, g := range p.Generators {
 		if err := g.resolve(files); err != nil {
@@ -40,6 +43,7 @@ func (p *Project) resolve() error {
 			return err
 		}
 	}
+	p.Globs = files.globs
 	return p.splitTyped()
 }
 
@@ -49,6 +53,7 @@ func checkNames(kind string, tables []*Module) error {
 		if !m.Places.Has("name") {
 			return diag.Usagef(m.Places.Table, "this %s has no name", kind).Hintf(`add name = "…"`)
 		}
+		m.Name = asImported(m.Name)
 		if first, ok := seen[m.Name]; ok {
 			return diag.Usagef(m.Places.Of("name"), "name: %s %q is already defined at %s", kind, m.Name, first.Places.Of("name")).
 				Hintf("give each %s its own name", kind)
@@ -180,14 +185,11 @@ func (m *Module) resolveKeys(files *tree) (err error) {
 				Hintf("sources end in %s, .py, .pyx; headers go in bind", strings.Join(slices.Sorted(maps.Keys(sourceLanguages)), ", "))
 		}
 	}
-	// An empty value would make its option swallow the next word of the command.
-	for key, values := range map[string][]string{
+	if err := checkWords(m.Places, map[string][]string{
 		"include-dirs": m.IncludeDirs, "defines": m.Defines, "libraries": m.Libraries, "library-dirs": m.LibraryDirs,
-		"pkg-config": m.PkgConfig, "python-includes": m.PythonIncludes,
-	} {
-		if slices.Contains(values, "") {
-			return diag.Usagef(m.Places.Of(key), "%s has an empty item", key).Hintf(`remove it; the config's own folder is "."`)
-		}
+		"pkg-config": m.PkgConfig, "python-includes": m.PythonIncludes, "cflags": m.CFlags, "cxxflags": m.CXXFlags, "ldflags": m.LDFlags,
+	}); err != nil {
+		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Symbols)) {
 		if err := m.Symbols[name].validate(); err != nil {
@@ -205,7 +207,7 @@ func (f *Files) resolve(files *tree, sources []string) (err error) {
 		return diag.Usagef(f.Places.Of("sources"), "sources: this `files` table names none of the module's sources").
 			Hintf("it gives flags to files that the module's own `sources` lists")
 	}
-	return nil
+	return checkWords(f.Places, map[string][]string{"include-dirs": f.IncludeDirs, "defines": f.Defines, "cflags": f.CFlags, "cxxflags": f.CXXFlags})
 }
 
 // resolve adds the outputs to files, so that later tables can name them before they exist.

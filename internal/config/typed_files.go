@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,8 +22,8 @@ func FromTypedFiles(dir string, files []string, name, compiler string) (*Project
 	var others []string
 	for _, file := range distinct(files) {
 		file = paths.Shorten(root, filepath.Clean(file))
-		if _, err := os.ReadFile(paths.Under(root, file)); err != nil {
-			return nil, diag.Usagef(diag.Pos{File: file}, "cannot read this file: %v", cause(err)).Hintf("paths start at %s", root)
+		if _, err := readNamed(root, file); err != nil {
+			return nil, err
 		} else if !IsSource(file) {
 			return nil, diag.Usagef(diag.Pos{File: file}, "this cannot be built with Python or Cython").Hintf("name only sources; headers and .pxd files are found")
 		} else if !IsTyped(file) {

@@ -91,7 +91,7 @@ func (p *project) gather(ctx context.Context, paths, inputs []string) (found, in
 	var dropped []string
 	found = slices.DeleteFunc(found, func(path string) bool {
 		// Python files that git ignores are generated ones, without which the package breaks.
-		drop := ignored[path] && !isPython(path) && !p.isGenerated(path)
+		drop := ignored[path] && !isPython(path) && !p.Generates(path)
 		if drop {
 			dropped = append(dropped, path)
 		}
@@ -119,15 +119,6 @@ func isLibrary(path string) bool {
 }
 
 func isPython(path string) bool { return strings.HasSuffix(strings.TrimSuffix(path, "i"), ".py") }
-
-func (p *project) isGenerated(path string) bool {
-	for _, g := range p.Generators {
-		if slices.Contains(g.Outputs, path) {
-			return true
-		}
-	}
-	return false
-}
 
 // walk adds the files at or under path to found. It follows links, but not back into the folders above.
 func (p *project) walk(found []string, path string, above []string) ([]string, error) {

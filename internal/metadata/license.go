@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/github/go-spdx/v2/spdxexp/spdxlicenses"
 
+	"extbuild/internal/config"
 	"extbuild/internal/diag"
 )
 
@@ -56,6 +57,9 @@ func (l *loader) license() error {
 
 // licenseFiles adds the files that the globs match. The first few globs are the user's, and must match.
 func (l *loader) licenseFiles(key string, globs []string, required int) error {
+	if err := config.CheckGlobs(globs, l.declared.Pos(key), key); err != nil {
+		return err
+	}
 	for i, glob := range globs {
 		if !filepath.IsLocal(glob) {
 			return l.errorAt(key, "%s leaves the project", glob).Hintf("copy the file into the project")

@@ -116,9 +116,11 @@ func (l *loader) read(path, key string, pos diag.Pos) (string, error) {
 
 func (l *loader) identity() error {
 	d := l.declared
-	if !d.Places.Has("name") {
+	if d.Has("project") && !d.Places.Has("name") {
+		return diag.Usagef(d.Places.Table, "[project] has no name").Hintf(`add name = "…"`)
+	} else if !d.Has("project") {
 		return diag.Usagef(d.Places.Table, "a package needs a [project] table with a name and a version").
-			Hintf(`write it in %s: [project], then name = "…" and version = "0.1.0"`, config.PyprojectName)
+			Hintf("`extbuild init` writes that table, and [build-system] for pip")
 	}
 	if !IsName(d.Name) {
 		return l.errorAt("name", "%q cannot be the name of a project", d.Name).
