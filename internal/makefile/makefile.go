@@ -3,16 +3,12 @@
 package makefile
 
 import (
-	"bytes"
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"extbuild/detect"
-	"extbuild/internal/cache"
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/plan"
@@ -21,13 +17,10 @@ import (
 )
 
 // Dir holds the files that a Makefile needs, and is committed with it.
-const Dir = "extbuild-make"
+const Dir = config.MakeDir
 
 // Helper is the file by which Dir is known to be extbuild's.
 const Helper = Dir + "/helper.py"
-
-// Inputs lists the digests of the files from which the Makefile was made.
-const Inputs = Dir + "/inputs.txt"
 
 // Glue is what was generated for a module that binds.
 type Glue struct {
@@ -72,27 +65,12 @@ func supportFiles(project *config.Project, glue map[string]*Glue) (map[string][]
 		files[inDir(plan.StableHeader)] = plan.StableHeaderText
 	}
 	addTypedSupport(project.Modules, files)
-	inputs := map[string]bool{}
-	if project.File != "" {
-		inputs[project.File] = true
-	}
 	for name, g := range glue {
 		files[gluePath(name, g.Language)], files[filepath.Join(Dir, name+".pyi")] = g.Text, g.Stub
-		for _, header := range g.Headers {
-			inputs[filepath.Clean(header)] = true
-		}
 	}
-	var digests []byte
-	for _, path := range slices.Sorted(maps.Keys(inputs)) {
-		content, err := os.ReadFile(cache.NewFiles(project.Root).Abs(path))
-		if err != nil {
-			return nil, err
-		}
-		// Git may change the ends of lines.
-		digests = fmt.Appendf(digests, "%s  %s\n", cache.Sum(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))), path)
-	}
-	files[Inputs] = digests
-	return files, nil
+	var err error
+	files[Inputs], err = describeInputs(project, glue)
+	return files, err
 }
 
 // A renderer writes the project's rules as they are under one combination.

@@ -45,15 +45,16 @@ $(BUILD)/settings: FORCE
 	@mkdir -p $(@D) && echo '*' >.extbuild/.gitignore
 	@printf '%s\n' "$$SETTINGS" | cmp -s - $@ || printf '%s\n' "$$SETTINGS" >$@
 
-# Nothing is compiled unless the config and the bound headers are those that this was made from.
+# Nothing is compiled unless the config, the bound headers and the list of sources are those that this was made from.
 current:
 	@$(HELPER) verify
 
 check: all
 	@$(HELPER) check $(MODULES)
 
+export DESTDIR PREFIX prefix
 install: all
-	@$(HELPER) install "$(DESTDIR)" "$(or $(PREFIX),$(prefix))" $(MODULES)
+	@$(HELPER) install "$$DESTDIR" "$${PREFIX:-$$prefix}" $(MODULES)
 
 clean:
 	rm -rf .extbuild/make
