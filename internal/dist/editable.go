@@ -120,6 +120,6 @@ func (w *wheel) starter() (string, error) {
 		}
 	}
 	var text strings.Builder
-	err := template.Must(template.New("").Parse(editableTemplate)).Execute(&text, map[string]any{"Root": w.Root, "Modules": w.Modules, "Defaults": defaults})
+	err := template.Must(template.New("").Parse(editableTemplate)).Execute(&text, map[string]any{"Config": w.path(w.File), "Modules": w.Modules, "Defaults": defaults})
 	return text.String(), err
 }

@@ -18,6 +18,7 @@ import (
 	"extbuild/internal/metadata"
 	"extbuild/internal/paths"
 	"extbuild/internal/plan"
+	"extbuild/toolchain"
 )
 
 // customary is what people who repackage a project expect in its sdist.
@@ -63,7 +64,7 @@ func (p *project) sourceFiles(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Concat(inputs, p.meta.Inputs, found, included), p.isGenerated), nil
+	return slices.DeleteFunc(slices.Concat(inputs, p.meta.Inputs, found, included), p.Generates), nil
 }
 
 // buildInputs returns the project's files that this build reads, and those that a build on
@@ -93,7 +94,7 @@ func (p *project) buildInputs(ctx context.Context) (inputs []string, err error) 
 				Hintf("move it into the project, and name it from the config's folder")
 		}
 	}
-	inputs = p.withIncluded(slices.DeleteFunc(named, p.isGenerated), includeDirs)
+	inputs = p.withIncluded(slices.DeleteFunc(named, p.Generates), includeDirs)
 	for _, path := range inputs {
 		if _, err := archive.Resolve(p.Root, path, diag.Pos{}); err != nil {
 			return nil, err
@@ -128,9 +129,11 @@ func (p *project) namedFiles() (files, includeDirs []string) {
 			files = slices.Concat(files, table.Sources, slices.DeleteFunc(slices.Clone(table.Objects), filepath.IsAbs),
 				slices.DeleteFunc(slices.Clone(table.Bind), func(path string) bool { return config.OnIncludePath(path) || filepath.IsAbs(path) }))
 			includeDirs = append(includeDirs, table.IncludeDirs...)
+			flags := slices.Concat(table.CFlags, table.CXXFlags, table.LDFlags)
 			for _, group := range table.Files {
-				includeDirs = append(includeDirs, group.IncludeDirs...)
+				includeDirs, flags = append(includeDirs, group.IncludeDirs...), slices.Concat(flags, group.CFlags, group.CXXFlags)
 			}
+			files = append(files, p.filesInFlags(flags)...)
 		}
 	}
 	for _, m := range p.Modules {
@@ -142,6 +145,16 @@ func (p *project) namedFiles() (files, includeDirs []string) {
 		}
 	}
 	return files, slices.DeleteFunc(includeDirs, filepath.IsAbs)
+}
+
+// filesInFlags returns the project's response files, linker scripts and the like, which no tool lists as read.
+func (p *project) filesInFlags(flags []string) (files []string) {
+	for _, path := range toolchain.NamedFiles(toolchain.Expand(flags, p.Root), p.Root) {
+		if stat := cache.StatOf(p.path(path)); !filepath.IsAbs(path) && stat.Exists() && !stat.IsDir {
+			files = append(files, filepath.Clean(path))
+		}
+	}
+	return files
 }
 
 // withIncluded adds every file of the project that an #include line could mean. The compiler

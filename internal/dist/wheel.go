@@ -98,15 +98,18 @@ func (p *project) compile(ctx context.Context, v variant) (report *build.Report,
 	return report, read, err
 }
 
-// compilerFlags are those that the user gives for whole modules.
+// compilerFlags are all that the user gives, with those in response files.
 func (p *project) compilerFlags(v variant) []string {
 	env, _ := toolchain.EnvironmentFlags() // the build reports the error
 	flags := slices.Concat(env.CPP, env.C, env.CXX, strings.Fields(os.Getenv("CC")), strings.Fields(os.Getenv("CXX")))
 	for _, m := range slices.Concat(p.Modules, p.Libraries) {
 		m = m.For(v.python)
 		flags = slices.Concat(flags, m.CFlags, m.CXXFlags)
+		for _, table := range m.Files {
+			flags = slices.Concat(flags, table.CFlags, table.CXXFlags)
+		}
 	}
-	return flags
+	return toolchain.Expand(flags, p.Root)
 }
 
 // addBinaries adds the modules and the libraries that they need, and derives the tag from them.

@@ -30,6 +30,7 @@ class BuildFinder:
         self._configs: dict[str, tuple[int, set[str]]] = {}
         # The root and the table of each binary, for reloading one that no table is named for.
         self._tables: dict[str, tuple[str, str]] = {}
+        self._found: set[str] = set()
 
     def invalidate_caches(self) -> None:
         for cache in (self._watched, self._searched, self._listings, self._configs):
@@ -45,10 +46,17 @@ class BuildFinder:
         if name.partition(".")[0] in sys.stdlib_module_names or not self._may_have(name, path):
             return None
         try:
-            return None if name in sys.builtin_module_names else self._find(name, path, target)
+            spec = None if name in sys.builtin_module_names else self._find(name, path, target)
+            if spec is not None and name in self._found and isinstance(spec.loader, ExtensionFileLoader):
+                from .loader import refuse_old_libraries
+
+                refuse_old_libraries(name, spec.loader.path)
         except ImportError as error:
             error.__traceback__ = None  # these frames would only bury the compiler's message
             raise
+        if spec is not None or name in self._tables:
+            self._found.add(name)
+        return spec
 
     def _may_have(self, name: str, path: "Sequence[str] | None") -> bool:
         """Rule most imports out, for one stat of each folder and config that could hold them."""
@@ -88,7 +96,7 @@ class BuildFinder:
     def _find(self, name: str, path: "Sequence[str] | None", target: "ModuleType | None") -> "ModuleSpec | None":
         if path is not None and not any(map(self._watched_folder, path)):
             return None
-        if name in sys.modules and name in self._tables:
+        if name in self._tables and (name in sys.modules or name in self._found):
             return _spec(name, _current(*self._tables[name]), target)
         for root in self.roots:
             if binaries := self._from_config(root, name):
@@ -122,7 +130,9 @@ class BuildFinder:
             if os.access(path := f"{root}/{file}", os.R_OK):
                 changed = os.stat(path).st_ctime_ns
                 if self._configs.get(path, (0,))[0] != changed:
-                    self._configs[path] = changed, _names_in(path)
+                    from .rebuild import names_in
+
+                    self._configs[path] = changed, names_in(path)
                 return self._configs[path][1]
         return set()
 
@@ -168,19 +178,6 @@ def _is_installed(folder: str) -> bool:
     """A venv, or a whole Python, may lie under a root."""
     folder += "/"
     return "/site-packages/" in folder or "/dist-packages/" in folder or folder.startswith(os.__file__[: -len("os.py")])
-
-
-def _names_in(config: str) -> set[str]:
-    """Return each value of a `name` key, and for a dotted one its first part with the dot.
-
-    A TOML parser takes longer to import than all else here, and Python 3.10 has none.
-    """
-    with open(config, "rb", buffering=0) as file:
-        text = file.read().translate(bytes.maketrans(b"'", b'"'), b" \t").replace(b'"name"', b"name")
-    if config.endswith("pyproject.toml") and b"tool.extbuild" not in text.replace(b'"', b""):
-        return set()
-    names = {rest.lstrip(b'"').partition(b'"')[0].decode(errors="replace") for rest in text.split(b'name="')[1:]}
-    return names | {name.partition(".")[0] + "." for name in names if "." in name}
 
 
 def _source_in(folder: str, name: str) -> str:

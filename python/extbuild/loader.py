@@ -90,9 +90,27 @@ def load(name: str, path: str) -> "ModuleType":
 def _refuse_shim(name: str, path: str) -> None:
     """mypyc's modules of one package share a library, and call into each other's state."""
     with open(path, "rb") as binary:
-        if any(loaded.endswith(_MYPYC_LIBRARY) for loaded in sys.modules) and _MYPYC_LIBRARY.encode() in binary.read():
+        if _MYPYC_LIBRARY.encode() in binary.read():
             message = f"{name} was compiled together with its package, and cannot be reloaded\nhint: start Python again"
             raise ImportError(message, name=name)
+
+
+def refuse_old_libraries(name: str, path: str) -> None:
+    """A process loads a library once, so a new binary would call the old code of one that has been rebuilt."""
+    from .rebuild import replaced_files
+
+    for library in replaced_files():
+        folder, file = os.path.split(library)
+        if ("." + file).startswith(_MYPYC_LIBRARY):
+            mention = os.path.basename(folder) + _MYPYC_LIBRARY
+        elif ".so" in file and not library.startswith(("/usr/lib", "/lib")):  # an upgrade of the system is no edit
+            mention = file.partition(".so")[0] + ".so"
+        else:
+            continue
+        with open(path, "rb") as binary:
+            if os.fsencode(mention) in binary.read():
+                message = f"{name} needs {library}, whose old code is still loaded\nhint: start Python again"
+                raise ImportError(message, name=name)
 
 
 def _load_again(name: str, path: str) -> "ModuleType":
@@ -102,15 +120,20 @@ def _load_again(name: str, path: str) -> "ModuleType":
 
 def reload(module: "ModuleType") -> "ModuleType":
     spec = getattr(module, "__spec__", None)
-    if spec is None or not isinstance(spec.loader, ExtensionFileLoader):
-        raise TypeError(f"extbuild.reload takes a native module that was imported from a folder, not {module!r}")
+    not_native = TypeError(f"extbuild.reload takes a native module that was imported from a folder, not {module!r}")
+    if spec is None:
+        raise not_native
     name = spec.name
     package, _, short_name = name.rpartition(".")
     search_path = sys.modules[package].__path__ if package else None
     found = next(filter(None, (finder.find_spec(name, search_path) for finder in sys.meta_path)), None)
     if found is None or not isinstance(found.loader, ExtensionFileLoader):
+        # Compiled Python that has run from its source is not native now, but may be so again.
+        if not isinstance(spec.loader, ExtensionFileLoader):
+            raise not_native
         raise ModuleNotFoundError(f"there is no native module {name} any more", name=name)
     _refuse_shim(name, found.loader.path)
+    refuse_old_libraries(name, found.loader.path)
     latest = sys.modules.get(name, module)
     if _loaded_from(latest) != _identity(found.loader.path):
         latest = _load_again(name, found.loader.path)

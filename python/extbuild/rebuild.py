@@ -108,6 +108,29 @@ def _state(path: bytes) -> bytes:
     return b"%d %d %d" % (status.st_ino, status.st_size, status.st_ctime_ns)
 
 
+def names_in(config: str) -> set[str]:
+    """Return each value of a `name` key, and for a dotted one its first part with the dot.
+
+    A TOML parser takes longer to import than all else here, and Python 3.10 has none.
+    """
+    with open(config, "rb", buffering=0) as file:
+        text = file.read().translate(bytes.maketrans(b"'", b'"'), b" \t").replace(b'"name"', b"name")
+    if config.endswith("pyproject.toml") and b"tool.extbuild" not in text.replace(b'"', b""):
+        return set()
+    names = {rest.lstrip(b'"').partition(b'"')[0].decode(errors="replace") for rest in text.split(b'name="')[1:]}
+    return names | {name.partition(".")[0] + "." for name in names if "." in name}
+
+
+def replaced_files() -> set[str]:
+    """Return the paths of the libraries that this process has loaded, and that a newer file has since replaced."""
+    try:
+        with open("/proc/self/maps", "rb") as maps:
+            lines = os.fsdecode(maps.read()).split("\n")
+    except OSError:
+        return set()
+    return {line[line.index("/") :].removesuffix(" (deleted)") for line in lines if line.endswith(" (deleted)")}
+
+
 def without_import_lock(work: "Callable[[], T]") -> "T":
     """Finders run under the lock of all imports, which other threads need during a long wait."""
     try:
@@ -149,20 +172,42 @@ class RebuildFinder:
     The import goes on to the usual finders, so other tools' hooks still see it.
     """
 
-    def __init__(self, program: str, root: str, modules: list[str], defaults: dict[str, str]) -> None:
+    def __init__(self, program: str, config: str, modules: list[str], defaults: dict[str, str]) -> None:
         self.program = program
-        self.root = root
-        self.modules = frozenset(modules)
+        self.config = config
+        self.root = os.path.dirname(config)
+        self.installed = frozenset(modules)
         self.defaults = defaults
+        self.names: frozenset[str] | None = None
+        self.found: set[str] = set()
 
     def install(self) -> None:
         if self not in sys.meta_path:
             sys.meta_path.insert(0, self)
 
+    def invalidate_caches(self) -> None:
+        self.names = None
+
+    def _may_build(self, name: str) -> bool:
+        """The config may have gained a module since the install."""
+        if self.names is None:
+            try:
+                self.names = self.installed | (names_in(self.config) - sys.stdlib_module_names)
+            except OSError:
+                self.names = self.installed
+        return name in self.names and not is_paused()
+
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name in self.modules and not is_paused():
-            current(lambda: self.program, self.root, name, defaults=self.defaults)
-            # A folder's finder does not see a change within the tick in which it listed the folder.
-            for entry, finder in list(sys.path_importer_cache.items()):
-                if entry.startswith(self.root) and finder is not None and hasattr(finder, "invalidate_caches"):
-                    finder.invalidate_caches()
+        if not self._may_build(name):
+            return
+        binaries = current(lambda: self.program, self.root, name, defaults=self.defaults)
+        # Python's own loader would hand out the old code again. extbuild.reload has another.
+        is_again = name in self.found and (target is not None or name not in sys.modules)
+        if is_again and replaced_files() & set(map(os.path.realpath, binaries.values())):
+            hint = "hint: start Python again, or call extbuild.reload"
+            raise ImportError(f"{name} has changed, and its old code is still loaded\n{hint}", name=name)
+        self.found.add(name)
+        # A folder's finder does not see a change within the tick in which it listed the folder.
+        for entry, finder in list(sys.path_importer_cache.items()):
+            if entry.startswith(self.root) and finder is not None and hasattr(finder, "invalidate_caches"):
+                finder.invalidate_caches()

@@ -228,6 +228,23 @@ extbuild.reload(os)
     assert done.stdout == "2000 1000" and "TypeError: extbuild.reload takes a native module" in done.stderr
 
 
+def test_reload_refuses_to_keep_the_old_code_of_a_library(place):
+    config = '[[module]]\nname = "fast"\nsources = ["fast.c"]\nlibraries = ["one"]\nlibrary-dirs = ["."]\n'
+    place.write({"extbuild.toml": config, "fast.c": module_source("fast", "one()", "int one(void);")})
+    code = """
+    import os
+    def make(value):
+        assert os.system(f"echo 'int one(void) {{ return {value}; }}' | cc -shared -x c - -o libone.so") == 0
+    make(1)
+    import fast
+    print(extbuild.reload(fast).value())
+    make(2)
+    extbuild.reload(fast)
+    """
+    done = place.hooked(code, status=1)
+    assert done.stdout == "1" and "libone.so, whose old code is still loaded" in done.stderr
+
+
 def compiler_that(place, action):
     """Return a CC that does something before it compiles fast.c."""
     place.write({"../cc": f'#!/bin/sh\ncase " $* " in *" fast.c "*) {action};; esac\nexec cc "$@"\n'})

@@ -3,6 +3,7 @@
 import json
 import sys
 
+QUICK = {"CFLAGS": "-O0"}
 SESSION = """
 import json, sys
 from IPython.core.interactiveshell import InteractiveShell
@@ -52,10 +53,19 @@ def test_a_typed_package_is_built_whole_and_bundled(place):
             "tool.py": "import pkg\ndef main(): print(pkg.value(), type(pkg.value).__name__)",
         }
     )
-    done = place.hooked("import tool, pkg; tool.main(); extbuild.reload(pkg.a)", status=1)
-    assert done.stdout == "5 builtin_function_or_method" and "cannot be reloaded" in done.stderr
-    place.run("extbuild", "bundle", "--main=tool:main", f"--python={sys.executable}")
-    assert place.run(sys.executable, "-I", "dist/pkg.pyz").stdout == done.stdout
+    code = """
+    import importlib, pathlib, pytest, tool, pkg
+    tool.main()
+    pathlib.Path("src/pkg/a.py").write_text("def value() -> int: return 2 + 4")
+    for reload in (extbuild.reload, importlib.reload):
+        pytest.raises(ImportError, reload, pkg.a).match("cannot be reloaded")
+    for name in ("pkg.a", "pkg._compiled__mypyc", "pkg"):
+        del sys.modules[name]
+        pytest.raises(ImportError, importlib.import_module, "pkg.a").match("old code is still loaded")
+    """
+    assert place.hooked(code, env=QUICK).stdout == "5 builtin_function_or_method"
+    place.run("extbuild", "bundle", "--main=tool:main", f"--python={sys.executable}", env=QUICK)
+    assert place.run(sys.executable, "-I", "dist/pkg.pyz").stdout == "6 builtin_function_or_method"
 
 
 def test_cells(place):

@@ -91,9 +91,14 @@ extern "C" long checked(long n) {
 
 func TestAWheelForThisProcessorOnlyIsNotCalledPortable(t *testing.T) {
 	t.Parallel()
-	wheel, said := geo(t, "").with("CFLAGS=-march=native").archive("wheel")
-	expect(t, filepath.Base(wheel), "-linux_")
-	expect(t, said, "for this machine only", "-march=native")
+	inFile := geo(t, "-- tuned.rsp --\n-march=native\n")
+	inFile.add("extbuild.toml", "[[module.files]]\nsources = ['native/core.c']\ncflags = ['@tuned.rsp']")
+	for _, p := range []project{geo(t, "").with("CFLAGS=-march=native"), inFile} {
+		wheel, said := p.archive("wheel")
+		expect(t, filepath.Base(wheel), "-linux_")
+		expect(t, said, "for this machine only", "-march=native")
+	}
+	expect(t, inFile.members(inFile.sdist())["tuned.rsp"], "-march")
 }
 
 // withZig puts the ziglang package's program on PATH.

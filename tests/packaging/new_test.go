@@ -46,6 +46,23 @@ func TestTypeCheckersFollowAnEditableLoneModule(t *testing.T) {
 	v.expectTyped("demo", "added()")
 }
 
+func TestAnEditableInstallRunsNoOldCode(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "")
+	p.Run("extbuild", "new", "demo")
+	p = p.in("demo")
+	v := p.venv().unpack(p.wheel("--editable"))
+	p.Write("later.c", "int value(void) { return 1; }")
+	p.add("extbuild.toml", "[[module]]\nname = 'later'\nbind = ['later.c']")
+	result := v.Try(v.python(), "-c", `import importlib, pathlib, sys, later
+print(importlib.reload(later).value())
+pathlib.Path(sys.argv[1]).write_text("int value(void) { return 2; }")
+importlib.reload(later)`, p.Path("later.c"))
+	expect(t, result.Stdout, "1")
+	expect(t, result.Stderr, "ImportError: later has changed, and its old code is still loaded")
+	v.prints("import later; print(later.value())", "2")
+}
+
 func TestANewProjectsMagefileWorks(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "")
