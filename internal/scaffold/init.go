@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,9 +21,10 @@ import (
 // An adoption is the making of a config for an existing project.
 type adoption struct {
 	*description
-	root     string
-	declared *config.Declared
-	version  any // the value of version under [package]
+	root       string
+	declared   *config.Declared
+	version    any  // the value of version under [package]
+	configured bool // only pyproject.toml is to be completed
 }
 
 // Init writes extbuild.toml for the project in o.Dir, and adds to pyproject.toml the tables that it lacks.
@@ -38,10 +40,13 @@ func Init(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := write(a.path(config.FileName), os.O_EXCL, settings); err != nil {
-		return nil, err
+	report := &Report{}
+	if !a.configured {
+		if err := write(a.path(config.FileName), os.O_EXCL, settings); err != nil {
+			return nil, err
+		}
+		report.Written = append(report.Written, config.FileName)
 	}
-	report := &Report{Written: []string{config.FileName}}
 	if additions != "" {
 		if cache.StatOf(a.path(config.PyprojectName)).Size > 0 {
 			additions = "\n" + additions
@@ -72,10 +77,10 @@ func (a *adoption) learn(ctx context.Context, o Options) (err error) {
 	if a.declared, err = config.LoadDeclared(a.root); err != nil {
 		return err
 	}
+	name := cmp.Or(a.declared.Name, nameOfFolder(a.root))
 	if _, err := os.Lstat(a.path(config.FileName)); err == nil || a.declared.Has("tool", "extbuild") {
-		return diag.Usagef(diag.Pos{File: a.root}, "this project is configured already").Hintf("run `extbuild build`, or remove the config to start again")
+		return a.learnFromConfig(name)
 	}
-	name := cmp.Or(a.declared.Name, filepath.Base(a.root))
 	if !cache.StatOf(a.path("setup.py")).Exists() && !a.declared.Has("tool", "setuptools", "ext-modules") {
 		a.description, err = surveyFolder(a.root, name)
 		return err
@@ -91,6 +96,32 @@ func (a *adoption) learn(ctx context.Context, o Options) (err error) {
 	return nil
 }
 
+// learnFromConfig serves a project that builds, and is now to be packaged.
+func (a *adoption) learnFromConfig(name string) error {
+	if a.declared.Has("project") && a.declared.Has("build-system") {
+		return diag.Usagef(diag.Pos{File: a.root}, "this project is configured already").Hintf("run `extbuild build`, or remove the config to start again")
+	}
+	project, err := config.Load(a.root)
+	if err != nil {
+		return err
+	}
+	a.configured, a.version, a.description = true, project.Package.Version, bareDescription(a.root, name)
+	for _, m := range slices.Concat(project.Modules, project.Libraries) {
+		var packages []any
+		for _, name := range m.With(m.When).PythonIncludes {
+			packages = append(packages, name)
+		}
+		a.Modules = append(a.Modules, table{"python-includes": packages})
+	}
+	return nil
+}
+
+// nameOfFolder makes a project's name of a folder's, which may hold anything.
+func nameOfFolder(root string) string {
+	name := regexp.MustCompile(`[^A-Za-z0-9._-]+`).ReplaceAllString(filepath.Base(root), "-")
+	return cmp.Or(strings.Trim(name, "._-"), "native")
+}
+
 func (a *adoption) text(key string) string {
 	text, _ := a.Project[key].(string)
 	return text
@@ -98,7 +129,7 @@ func (a *adoption) text(key string) string {
 
 // findVersion looks for the file in which the project keeps its version, so that it stays in one place.
 func (a *adoption) findVersion() {
-	if a.declared.Has("project") && !slices.Contains(a.declared.Dynamic, "version") {
+	if a.configured || a.declared.Has("project") && !slices.Contains(a.declared.Dynamic, "version") {
 		return
 	}
 	if a.FromGit || a.declared.Has("tool", "setuptools_scm") {
@@ -185,12 +216,12 @@ func (a *adoption) pyprojectAdditions(o Options) (string, error) {
 	system := []entry{{"requires", requires}, {"build-backend", "extbuild.backend"}}
 	if a.declared.Has("build-system") {
 		replacement.table("[build-system]", system...)
-		a.note("pip still builds this project the old way. To change that, put this in the place of the table in %s:\n%s",
+		a.note("pip goes by the [build-system] that %s has. For it to use extbuild, that must be:\n%s",
 			config.PyprojectName, strings.TrimSpace(replacement.String()))
 	} else {
 		s.table("[build-system]", system...)
-		a.Notes = append(a.Notes, localNote(requirement)...)
 	}
+	a.Notes = append(a.Notes, localNote(requirement)...)
 	if !a.declared.Has("project") {
 		a.writeProject(&s)
 	}

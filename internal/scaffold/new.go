@@ -20,6 +20,7 @@ import (
 	"extbuild/internal/diag"
 	"extbuild/internal/metadata"
 	"extbuild/internal/paths"
+	"extbuild/internal/typed"
 	"extbuild/templates"
 )
 
@@ -40,13 +41,21 @@ type Report struct {
 }
 
 // A language is some folders of templates, and what the common ones need to know of it.
-type language struct{ folders, Description, Source, Header string }
+type language struct{ folders, Description, Source, Header, compiler string }
+
+// Generator returns what pip installs to compile the language, or "".
+func (l language) Generator() string {
+	if l.compiler == "" {
+		return ""
+	}
+	return typed.For(&config.Module{Compiler: l.compiler}).Requirement()
+}
 
 var languages = map[string]language{
-	"c":      {"c", "A Python module written in C", "c", "h"},
-	"c++":    {"cpp", "A Python module written in C++", "cpp", "hpp"},
-	"python": {"package python", "A package of compiled, typed Python", "py", ""},
-	"cython": {"package cython", "A Python package written in Cython", "pyx", ""},
+	"c":      {"c", "A Python module written in C", "c", "h", ""},
+	"c++":    {"cpp", "A Python module written in C++", "cpp", "hpp", ""},
+	"python": {"package python", "A package of compiled, typed Python", "py", "", config.Mypyc},
+	"cython": {"package cython", "A Python package written in Cython", "pyx", "", config.Cython},
 }
 
 // blueprint is what the templates see.

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 )
 
 // sideFolders hold code that is not the library's own.
-var sideFolders = strings.Fields("test tests example examples bench benchmarks doc docs build dist node_modules CMakeFiles")
+var sideFolders = strings.Fields("test tests example examples bench benchmarks doc docs build dist node_modules CMakeFiles " + config.MakeDir)
 
 // A survey sorts a folder's C and C++ files by the part that they play.
 type survey struct {
@@ -23,16 +24,22 @@ type survey struct {
 	modules                   [][2]string // the name and the file of each init function
 }
 
+// bareDescription has the metadata of a project that states none.
+func bareDescription(root, project string) *description {
+	found := &description{Project: table{"name": project, "version": "0.1.0"}}
+	if readmes, _ := fs.Glob(os.DirFS(root), "README*"); len(readmes) > 0 {
+		found.Project["readme"] = readmes[0]
+	}
+	return found
+}
+
 // surveyFolder describes a project that has no setup.py, from its sources alone.
 func surveyFolder(root, project string) (*description, error) {
 	s := &survey{root: root}
 	if err := s.read(); err != nil {
 		return nil, err
 	}
-	found := &description{Project: table{"name": project, "version": "0.1.0"}}
-	if readmes, _ := fs.Glob(os.DirFS(root), "README*"); len(readmes) > 0 {
-		found.Project["readme"] = readmes[0]
-	}
+	found := bareDescription(root, project)
 	for _, program := range s.ignored {
 		found.Notes = append(found.Notes, program+" is left out, because it defines main")
 	}
@@ -49,7 +56,7 @@ func surveyFolder(root, project string) (*description, error) {
 	if len(s.sources)+len(s.headers) == 0 {
 		return nil, diag.Usagef(diag.Pos{File: root}, "there is no setup.py here, and no C or C++ file").Hintf("`extbuild new NAME` starts a project from nothing")
 	}
-	name, err := moduleName(project)
+	name, err := s.moduleName(project)
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +73,23 @@ func surveyFolder(root, project string) (*description, error) {
 	return found, nil
 }
 
+// moduleName keeps the name that `extbuild build FILE` and the import hook give a lone source.
+func (s *survey) moduleName(project string) (string, error) {
+	name, err := moduleName(project)
+	if len(s.sources) == 1 && filepath.Dir(s.sources[0]) == "." && !s.isPackage(name) && !s.isPackage("src/"+name) {
+		if lone, err := config.FromFiles(s.root, s.sources, ""); err == nil {
+			return lone.Modules[0].Name, nil
+		}
+	}
+	if failure, ok := errors.AsType[*diag.Error](err); ok {
+		return "", failure.Hintf(`the module is named after the folder: rename that, or write [project] with name = "…" in %s`, config.PyprojectName)
+	}
+	return name, err
+}
+
 func (s *survey) read() error {
 	entry := regexp.MustCompile(`(?m)^[\w\s*"()]*?\bPyInit_(\w+)\s*\([^;)]*\)\s*\{|^\s*(?:PYBIND11|NB)_MODULE\(\s*(\w+)`)
-	program := regexp.MustCompile(`(?m)^int\s+main\s*\(`)
+	program := regexp.MustCompile(`(?m)^\x{feff}?int\s+main\s*\(`)
 	return fs.WalkDir(os.DirFS(s.root), ".", func(path string, file fs.DirEntry, err error) error {
 		switch {
 		case err != nil || path == ".":

@@ -127,6 +127,23 @@ int main(void) { return 0; }
 	p.venv().unpack(p.wheel()).prints("import my_lib; print(my_lib.twice(21))", "42")
 }
 
+func TestInitKeepsALoneSourcesNameAndCompletesAConfiguredProject(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "-- My project (2)/fast.c --\nint one(void) { return 1; }\n").in("My project (2)")
+	p.Run("extbuild", "init")
+	config := p.Read("extbuild.toml") + "# Mine.\n"
+	expect(t, config, `name = "fast"`)
+	p.refuses(2, "init", "configured already")
+
+	p.Write("extbuild.toml", config)
+	p.must(os.Remove(p.Path("pyproject.toml")))
+	p.refuses(2, "wheel", "`extbuild init`")
+	if p.Run("extbuild", "init"); p.Read("extbuild.toml") != config {
+		t.Error("the config was changed")
+	}
+	expect(t, p.wheel(), "my_project_2-0.1.0-")
+}
+
 func TestInitWritesNothingWhereItCannotHelp(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "")
