@@ -89,6 +89,13 @@ func (v Versions) AdmitsRelease(p *Python) bool {
 	return v.Admits(&series)
 }
 
+// rulesOut reports whether a program's name, such as python3.9, shows another version than a plain one.
+func (v Versions) rulesOut(program string) bool {
+	named := strings.TrimRight(strings.TrimPrefix(program, "python"), "td") + "."
+	wanted := strings.TrimSuffix(v.text, v.flags) + "."
+	return v.plain && named != "." && !strings.HasPrefix(named, wanted) && !strings.HasPrefix(wanted, named)
+}
+
 // NamesPatch reports whether any version in the text has a third number.
 func (v Versions) NamesPatch() bool {
 	return slices.ContainsFunc(strings.Split(v.text, ","), func(clause string) bool {
@@ -184,7 +191,7 @@ func (f Finder) search(ctx context.Context, wanted, required Versions) (*Python,
 	// Shims that lead nowhere are slow to fail, so they are tried last.
 	for _, shims := range []bool{false, true} {
 		for _, c := range candidates {
-			if (filepath.Base(filepath.Dir(c.path)) == "shims") != shims {
+			if (filepath.Base(filepath.Dir(c.path)) == "shims") != shims || shims && wanted.rulesOut(filepath.Base(c.path)) {
 				continue
 			}
 			p := f.Inspect(ctx, c.path, c.origin)

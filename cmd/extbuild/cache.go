@@ -14,7 +14,7 @@ func (r *request) cacheCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cache",
 		Short: "Show or trim the cache that projects share",
-		Args:  cobra.NoArgs,
+		Args:  noArguments,
 		RunE: func(*cobra.Command, []string) error {
 			store := cache.Open()
 			limit, err := cache.Limit()

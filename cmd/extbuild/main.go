@@ -21,6 +21,7 @@ const interruptedStatus = 130
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal ends even a step that does not heed the first
 	status := run(ctx)
 	stop()
 	proc.Close()
@@ -38,7 +39,7 @@ func run(ctx context.Context) int {
 		fmt.Fprintln(os.Stderr, "interrupted")
 		return interruptedStatus
 	case !started:
-		err = diag.Usagef(diag.Pos{}, "%v", err).Hintf("see `%s --help`", command.CommandPath())
+		err = misuse(command, err)
 	}
 	complain(err)
 	return diag.ExitStatus(err)

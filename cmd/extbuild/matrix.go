@@ -14,6 +14,7 @@ func (r *request) matrixCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "matrix [FILE... | MODULE...]",
 		Short:   "Build, check and test for several Pythons",
+		Long:    "Build, check and test for several Pythons." + takesModules,
 		Example: "  extbuild matrix --python 3.12 --python 3.14t --test '{python} -m unittest'",
 		RunE: func(command *cobra.Command, args []string) error {
 			o.Options, o.Targets = r.Options, args
@@ -26,7 +27,7 @@ func (r *request) matrixCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&o.Pythons, "python", nil, "use the interpreter `X`, or all that a constraint admits; may be repeated (default: those of [matrix], else all)")
+	flags.StringArrayVar(&o.Pythons, "python", nil, pythonsHelp+" (default: those of [matrix], else all)")
 	flags.StringVar(&o.Test, "test", "", "run `CMD` in a shell for each, with {python} standing for it")
 	flags.BoolVar(&o.NoTest, "no-test", false, "only build and check")
 	flags.StringVar(&o.JUnit, "junit", "", "write JUnit XML to `FILE`")

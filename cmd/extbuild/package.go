@@ -8,17 +8,12 @@ import (
 	"extbuild/internal/dist"
 )
 
-// packageCommands are those that start a project and that package it.
-func (r *request) packageCommands() []*cobra.Command {
-	return []*cobra.Command{r.newCommand(), r.initCommand(), r.wheelCommand(), r.sdistCommand(), r.bundleCommand(), r.requirementsCommand()}
-}
-
 // archiveCommand is a command that writes archives, and prints their paths.
 func (r *request) archiveCommand(name, short string, o *dist.Options, act func(*cobra.Command) ([]*dist.Archive, error)) *cobra.Command {
 	command := &cobra.Command{
 		Use:   name,
 		Short: short,
-		Args:  cobra.NoArgs,
+		Args:  noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			o.Options = r.Options
 			made, err := act(command)
@@ -33,9 +28,9 @@ func (r *request) archiveCommand(name, short string, o *dist.Options, act func(*
 		},
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&o.Interpreters, "python", nil, pythonHelp)
+	flags.StringArrayVar(&o.Interpreters, "python", nil, pythonsHelp)
 	flags.StringVar(&r.Out, "out", "", "write into `DIR` (default: the project's dist/)")
-	flags.IntVarP(&r.Jobs, "jobs", "j", 0, "run at most `N` steps at once (default: one per core)")
+	r.addStepFlags(command)
 	r.addInstallFlag(command)
 	return command
 }
@@ -43,7 +38,7 @@ func (r *request) archiveCommand(name, short string, o *dist.Options, act func(*
 // requirementsCommand is for the backend.
 func (r *request) requirementsCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "build-requirements", Short: "List what must be installed to build the project", Hidden: true, Args: cobra.NoArgs,
+		Use: "build-requirements", Short: "List what must be installed to build the project", Hidden: true, Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			requirements, err := dist.BuildRequirements(command.Context(), dist.Options{Options: r.Options})
 			for _, requirement := range requirements {
@@ -75,8 +70,10 @@ func (r *request) wheelCommand() *cobra.Command {
 
 func (r *request) sdistCommand() *cobra.Command {
 	o := &dist.Options{}
-	return r.archiveCommand("sdist", "Pack all that is needed to build the project elsewhere", o, func(command *cobra.Command) ([]*dist.Archive, error) {
+	command := r.archiveCommand("sdist", "Pack all that is needed to build the project elsewhere", o, func(command *cobra.Command) ([]*dist.Archive, error) {
 		made, err := dist.Sdist(command.Context(), *o)
 		return []*dist.Archive{made}, err
 	})
+	command.Flags().Lookup("python").Usage = pythonHelp
+	return command
 }

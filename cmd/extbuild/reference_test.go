@@ -1,13 +1,17 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
 
 	"extbuild/internal/cache"
@@ -93,7 +97,7 @@ func TestReferenceHasEveryKey(t *testing.T) {
 
 // Each example is loaded among files that its patterns match.
 func TestExampleConfigsLoad(t *testing.T) {
-	examples := found("(?s)```toml\n(.*?)```", read(t, "docs/config.md")+read(t, "docs/ci.md"))
+	examples := found("(?s)```toml\n(.*?)```", read(t, "docs/config.md")+read(t, "docs/ci.md")+read(t, "docs/typed-python.md"))
 	if len(examples) == 0 {
 		t.Fatal("found no examples")
 	}
@@ -111,6 +115,45 @@ func TestExampleConfigsLoad(t *testing.T) {
 		}
 		if _, err := config.Load(dir); err != nil {
 			t.Errorf("%v\nin\n%s", err, example)
+		}
+	}
+}
+
+func TestCommittedSchemaIsCurrent(t *testing.T) {
+	var committed, current any
+	text, _ := json.Marshal(config.Schema())
+	if err := errors.Join(json.Unmarshal(text, &current), json.Unmarshal([]byte(read(t, "extbuild.schema.json")), &committed)); err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(committed, current) {
+		t.Error("run `go run ./cmd/extbuild schema > extbuild.schema.json`")
+	}
+}
+
+func pages(t *testing.T) []string {
+	t.Helper()
+	docs, _ := fs.Glob(os.DirFS("../.."), "docs/*.md")
+	if len(docs) == 0 {
+		t.Fatal("found no docs")
+	}
+	return append(docs, "README.md")
+}
+
+// The command lines that no test runs must at least parse.
+func TestDocumentedCommandLinesParse(t *testing.T) {
+	for _, page := range pages(t) {
+		for line := range found("(?m)(?:^(?:\\$ |[A-Z_]+=.* |.*&& |.*run: )?|`)extbuild ((?:[a-z-]+ -|(?:build|new) )[^`#&>$\n]*)", read(t, page)) {
+			words, err := shellquote.Split(line)
+			if err != nil {
+				words = strings.Fields(line)[:1] // cut inside a constraint
+			}
+			command, rest, err := newRoot().Find(words)
+			if err == nil {
+				err = command.ParseFlags(rest)
+			}
+			if _, cut := errors.AsType[*pflag.ValueRequiredError](err); err != nil && !cut {
+				t.Errorf("%s: extbuild %s: %v", page, line, err)
+			}
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"extbuild/internal/cache"
+	"extbuild/internal/diag"
 	"extbuild/internal/plan"
 )
 
@@ -39,11 +40,20 @@ func Clean(ctx context.Context, o Options) (removed []string, err error) {
 	files := cache.NewFiles(s.project.Root)
 	for _, path := range s.written(files) {
 		if err := os.Remove(files.Abs(path)); err != nil {
-			return removed, err
+			return removed, cannotRemove(path, err)
 		}
-		removed = append(removed, s.shown(path))
+		if !strings.HasPrefix(path, plan.WorkDir+"/") {
+			removed = append(removed, s.shown(path))
+		}
 	}
-	return append(removed, s.shown(plan.WorkDir)), os.RemoveAll(files.Abs(plan.WorkDir))
+	if err := os.RemoveAll(files.Abs(plan.WorkDir)); err != nil {
+		return removed, cannotRemove(plan.WorkDir, err)
+	}
+	return append(removed, s.shown(plan.WorkDir)), nil
+}
+
+func cannotRemove(path string, err error) error {
+	return diag.Failf(diag.Pos{File: path}, "cannot remove this: %v", err).Hintf("check the permissions; a build under sudo leaves files that belong to root")
 }
 
 // written returns the files that bear extbuild's mark, or are as the ledger has them.

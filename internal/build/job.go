@@ -39,7 +39,7 @@ type job struct {
 }
 
 func (s *session) newJob(m *plan.Module, eng *engine.Engine) *job {
-	j := &job{Module: m, session: s, engine: eng, log: s.log, report: &ModuleReport{Name: m.Config.Name, Path: m.Output, Python: m.Python.Label()}}
+	j := &job{Module: m, session: s, engine: eng, log: s.log, report: &ModuleReport{Name: m.Config.Name, Path: m.Output, Python: m.Python.Label(), Compiler: m.Config.Compiler}}
 	if err := s.unplanned[m.Config.Name]; err != nil && m.Output != "" {
 		j.excuse(err)
 	}

@@ -82,16 +82,18 @@ func (r *MatrixReport) WriteTable(w io.Writer) {
 // Err returns nil if every cell passed.
 func (r *MatrixReport) Err() error {
 	var wrong []string
-	for _, c := range r.Cells {
+	hint := "`extbuild detect` lists the Pythons that there are"
+	for _, c := range slices.Backward(r.Cells) {
 		if c.Build.wentWrong() || c.Test.wentWrong() {
-			wrong = append(wrong, c.Python)
+			if wrong = slices.Insert(wrong, 0, c.Python); c.Build.Result != missing {
+				hint = "--python " + c.Python + " runs that cell alone"
+			}
 		}
 	}
 	if wrong == nil {
 		return nil
 	}
-	return diag.Failf(diag.Pos{}, "the matrix failed for Python %s", strings.Join(slices.Compact(wrong), ", ")).
-		Hintf("--python %s runs that cell alone", wrong[0])
+	return diag.Failf(diag.Pos{}, "the matrix failed for Python %s", strings.Join(slices.Compact(wrong), ", ")).Hintf("%s", hint)
 }
 
 type junitSuite struct {

@@ -24,6 +24,7 @@ type ModuleReport struct {
 	Path         string   `json:"path,omitempty"`
 	Stub         string   `json:"stub,omitempty"`
 	Glue         string   `json:"glue,omitempty"`
+	Compiler     string   `json:"compiler,omitempty"` // of Python or Cython
 	Changed      bool     `json:"changed"`
 	Optimisation string   `json:"optimisation,omitempty"`
 	GIL          string   `json:"gil,omitempty"`         // on or off after the import, on a free-threaded Python
@@ -99,7 +100,7 @@ func (r *Report) WriteSummary(w io.Writer) {
 func (r *Report) WriteSymbols(w io.Writer) {
 	for _, m := range r.Modules {
 		if m.Glue == "" {
-			fmt.Fprintf(w, "%s binds nothing: its sources bring their own init function\n", m.Name)
+			fmt.Fprintf(w, "%s has no glue: %s\n", m.Name, m.whyNoGlue())
 			continue
 		}
 		for _, s := range m.Bound {
@@ -108,6 +109,16 @@ func (r *Report) WriteSymbols(w io.Writer) {
 		writeSkipped(w, m.Skipped)
 		fmt.Fprintf(w, "%s: %d bound, %d skipped; wrote %s\n", m.Name, len(m.Bound), len(m.Skipped), strings.TrimSuffix(m.Glue+" and "+m.Stub, " and "))
 	}
+}
+
+func (m *ModuleReport) whyNoGlue() string {
+	switch {
+	case m.Failure != "":
+		return "it is optional, and is left out"
+	case m.Compiler != "":
+		return m.Compiler + " translates it during the build"
+	}
+	return "its sources bring their own init function"
 }
 
 func writeSkipped(w io.Writer, skipped []Symbol) {

@@ -1,6 +1,7 @@
 package packaging
 
 import (
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,11 +14,12 @@ import (
 func TestTheGuidesExamplesRun(t *testing.T) {
 	t.Parallel()
 	block := regexp.MustCompile("(?s)(?:`([^`\n]+)`:\n\n```\\w+|```console)\n(.*?)```")
-	for _, guide := range []string{"tutorial", "migrating"} {
-		t.Run(guide, func(t *testing.T) {
+	for _, guide := range []string{"README.md", "docs/tutorial.md", "docs/migrating.md", "docs/import-hooks.md", "docs/typed-python.md"} {
+		t.Run(filepath.Base(guide), func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, "")
-			blocks := block.FindAllStringSubmatch(p.in(testenv.Root()).Read("docs/"+guide+".md"), -1)
+			// The reader has the Python package, and the generators.
+			p := newProject(t, "").with("PYTHONPATH="+filepath.Join(testenv.Root(), "python"), "VIRTUAL_ENV="+filepath.Join(testenv.DevPython(t), "../.."))
+			blocks := block.FindAllStringSubmatch(p.in(testenv.Root()).Read(guide), -1)
 			if len(blocks) == 0 {
 				t.Fatal("found no example")
 			}
@@ -40,7 +42,7 @@ func (p project) follow(console string) project {
 			p = p.in(folder)
 			continue
 		}
-		result := p.Try("bash", "-c", `python() { "$0" "$@"; }; `+command, testenv.DefaultPython(p.t).Path)
+		result := p.Try("bash", "-c", `PATH=$VIRTUAL_ENV/bin:$PATH; `+command)
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(shown)), "…", ".*")
 		printed := regexp.MustCompile("(?m)^" + pattern + "$").MatchString(result.Stdout + result.Stderr + "\n")
 		if !printed || (result.Status != 0) != strings.Contains(shown, "Error: ") {
