@@ -74,6 +74,9 @@ func (c class) IsMade() bool {
 	return !c.IsHandle() && c.w.CXX && c.C.Destructible && !c.C.Abstract && !c.C.Trivial && !c.OnHeap() && c.w.made[c.Class]
 }
 
+// CopiesBytes reports whether the runtime can copy an object with no code of the class's own.
+func (c class) CopiesBytes() bool { return c.C.Trivial && !c.View && !c.OnHeap() }
+
 // MayOverride reports whether an object may belong to an instance of a Python subclass.
 func (c class) MayOverride() bool {
 	return len(c.Overrides) > 0 || slices.ContainsFunc(c.Heirs, func(heir *binding.Class) bool { return len(heir.Overrides) > 0 })

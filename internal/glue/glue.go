@@ -55,6 +55,7 @@ type writer struct {
 
 	Spellings []string
 	Keywords  []int
+	Kinds     []string
 	Forms     []form
 	nameSlots map[string]int
 }

@@ -51,7 +51,12 @@ func (f *wrapper) Key() string {
 func (f *wrapper) Signature() string {
 	first, required := len(f.w.Keywords), 0
 	for _, p := range f.Params {
-		f.w.Keywords, required = append(f.w.Keywords, f.w.NameSlot(p.PyName)), required+bit(!p.Optional)
+		kind := "EB_OWN_LOADER"
+		if s := scalarOf(p); s != nil {
+			kind = s.kind
+		}
+		f.w.Keywords, f.w.Kinds = append(f.w.Keywords, f.w.NameSlot(p.PyName)), append(f.w.Kinds, kind)
+		required += bit(!p.Optional)
 	}
 	return fmt.Sprintf("{%s, %d, %d, %d}", quote(f.Label), first, len(f.Params), required)
 }
@@ -108,6 +113,27 @@ func (a *argument) Source() string {
 func (a *argument) IsArray() bool {
 	return a.Use == binding.Buffer || a.Use == binding.Records || a.Use == binding.OutBuffer
 }
+
+// A scalar is a parameter that runtime/parameters.h can convert from a table.
+type scalar struct{ Loader, Member, kind string }
+
+func scalarOf(arg *binding.Arg) *scalar {
+	switch v := arg.Value; {
+	case arg.Use != binding.Input || v.Nullable:
+	case v.Is(binding.Bool):
+		return &scalar{"bool", "integer", "EB_TAKES_BOOL"}
+	case v.Is(binding.Int):
+		return &scalar{scalarName(v.Type), "integer", fmt.Sprint(8*int(v.Type.Size) + bit(v.Type.Signed))}
+	case v.Is(binding.Float):
+		return &scalar{scalarName(v.Type), "real", either(v.Type.Size == 4, "EB_TAKES_FLOAT", "EB_TAKES_DOUBLE")}
+	case v.Is(binding.CString):
+		return &scalar{"string", "text", "EB_TAKES_STRING"}
+	}
+	return nil
+}
+
+// Scalar describes the argument if it is one, and else is nil.
+func (a *argument) Scalar() *scalar { return scalarOf(a.Arg) }
 
 // Load converts the argument, and is true if that fails.
 func (a *argument) Load() (load string, err error) {

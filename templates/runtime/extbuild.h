@@ -36,8 +36,10 @@
 /* A large module calls its conversions, which compiles several times faster than inlining them. */
 #ifdef EB_COMPACT
 #define EB_INLINE static __attribute__((noinline, unused))
+#define EB_MAKER static __attribute__((noinline, nothrow, unused))
 #else
 #define EB_INLINE static inline __attribute__((always_inline, unused))
+#define EB_MAKER EB_INLINE
 #endif
 
 #ifdef __clang__
@@ -83,6 +85,7 @@ typedef struct {
     int names;                      /* how many of those, at the start, are interned names */
     const char *spellings;          /* the names, each ended by a NUL */
     const unsigned short *keywords; /* the slots of all signatures' parameter names */
+    const unsigned char *kinds;     /* and what each takes, for parameters.h */
 } eb_module;
 extern const eb_module eb_glue;
 
@@ -170,13 +173,9 @@ PyObject *const *eb_arrange(PyObject *self, const eb_signature *signature, PyObj
 /* The same, which raises only if asked to complain. */
 int eb_match(eb_state *state, const eb_signature *signature, PyObject *const *args, Py_ssize_t count, PyObject *names, PyObject **sorted, int complain);
 
-#define EB_ARRANGE(signature, total) \
-    PyObject *eb_sorted[(total) + 1]; \
-    if (EB_UNLIKELY(eb_names || eb_count != (total)) && !(eb_args = eb_arrange(eb_self, signature, eb_args, eb_count, eb_names, eb_sorted))) return NULL
-
 /* Conversions raise short errors. These put the place in front. */
 EB_COLD void eb_prefix(const char *format, ...);
-EB_COLD PyObject *eb_blame(PyObject *self, const eb_signature *signature, int parameter);
+EB_COLD PyObject *eb_blame(PyObject *self, const eb_signature *signature, int parameter) EB_NOTHROW;
 EB_COLD int eb_blame_attribute(const char *name);
 EB_COLD int eb_expected(const char *wanted, PyObject *given);
 EB_COLD int eb_refuse_deletion(const char *name);
@@ -216,6 +215,7 @@ PyObject *eb_capsule(eb_owned *owned);
 EB_END
 
 #include "scalars.h"
+#include "parameters.h"
 #ifdef __cplusplus
 #include "extbuild.hpp"
 #endif

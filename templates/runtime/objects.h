@@ -23,7 +23,7 @@ typedef struct eb_class {
     void *(*upcast)(void *object, const struct eb_class *base);
     /* Finds an object's most derived class, or the Python object that it belongs to. */
     struct eb_class *(*locate)(void **object, PyObject **existing);
-    PyObject *(*copy)(eb_context *cx, void *object);
+    PyObject *(*copy)(eb_context *cx, struct eb_class *cls, void *object);
     PyGetSetDef *fields;
     void *spare; /* the memory of the instance that was dropped last */
 } eb_class;
@@ -82,7 +82,7 @@ int eb_is_instance(PyObject *object);
 eb_class *eb_class_of(PyObject *instance);
 int eb_is_object_of(PyObject *instance, const eb_class *cls, const void *object);
 int eb_is_const(PyObject *instance);
-void *eb_find_object(PyObject *object, const eb_class *cls, int writes);
+void *eb_find_object(PyObject *object, const eb_class *cls, int writes) EB_NOTHROW;
 
 static inline void *eb_as_base(void *object, const eb_class *cls, const eb_class *base)
 {
@@ -128,8 +128,8 @@ eb_link *eb_root_link(PyObject *object);
 
 /* An instance whose object is about to be constructed. */
 typedef struct { PyObject *instance; int unfinished; } eb_blank;
-void eb_abandon(PyObject *instance);
-void *eb_reserve_slowly(eb_blank *blank, eb_state *state, eb_class *cls, PyObject *self);
+void eb_abandon(PyObject *instance) EB_NOTHROW;
+void *eb_reserve_slowly(eb_blank *blank, eb_state *state, eb_class *cls, PyObject *self) EB_NOTHROW;
 
 static inline void eb_discard(eb_blank *blank)
 {
@@ -154,7 +154,7 @@ EB_INLINE void *eb_reserve(eb_blank *blank, eb_state *state, eb_class *cls, PyOb
     return eb_reserve_slowly(blank, state, cls, self);
 }
 
-static inline PyObject *eb_finish(eb_blank *blank, eb_class *cls)
+EB_INLINE PyObject *eb_finish(eb_blank *blank, eb_class *cls)
 {
     eb_link *link = (eb_link *)((eb_instance *)blank->instance)->link;
     if (link) link->object = link->holder = link->address;
@@ -189,15 +189,18 @@ typedef struct {
     int scope, base_count;
     const int *bases; /* slots */
     PyType_Slot *slots;
-    PyObject *(*construct)(PyObject *type, PyObject *const *args, size_t count, PyObject *names);
+    eb_function construct; /* its count has vectorcall's flag */
 } eb_type;
 int eb_add_class(eb_state *state, const eb_type *type);
 PyObject *eb_call_with_tuple(eb_function function, PyObject *self, PyObject *args, PyObject *keywords);
-#define EB_ARGUMENT_COUNT(flagged) ((Py_ssize_t)((flagged) & (~(size_t)0 >> 1)))
+int eb_initialise(PyObject *self, PyObject *args, PyObject *keywords, eb_function constructor);
+#define EB_DROP_VECTORCALL_FLAG eb_count &= PY_SSIZE_T_MAX
 
 /* Slots and methods that types share. */
 int eb_as_truth(PyObject *result);
 PyObject *eb_copy(PyObject *self, PyObject *memo);
+/* The `copy` of a class that is trivially copyable. */
+PyObject *eb_copy_bytes(eb_context *cx, eb_class *cls, void *object);
 PyObject *eb_struct_repr(PyObject *self);
 PyObject *eb_struct_reduce(PyObject *self, PyObject *unused);
 int eb_set_fields(PyObject *self, PyObject *const *values, int count);

@@ -52,7 +52,7 @@ int eb_is_numpy_bool(PyObject *object);
         *value = (type)bits; \
         return 0; \
     } \
-    static inline PyObject *eb_make_##name(type value) { return make(value); }
+    EB_MAKER PyObject *eb_make_##name(type value) { return make(value); }
 
 EB_INTEGER(signed_char, signed char, 1, PyLong_FromLong)
 EB_INTEGER(unsigned_char, unsigned char, 0, PyLong_FromLong)
@@ -86,7 +86,7 @@ EB_INTEGER(unsigned_long_long, unsigned long long, 0, PyLong_FromUnsignedLongLon
         *value = (type)real; \
         return 0; \
     } \
-    static inline PyObject *eb_make_##name(type value) { return PyFloat_FromDouble((double)value); }
+    EB_MAKER PyObject *eb_make_##name(type value) { return PyFloat_FromDouble((double)value); }
 
 EB_REAL(float, float, 1)
 EB_REAL(double, double, 0)

@@ -65,7 +65,7 @@ int eb_add_class(eb_state *state, const eb_type *type)
     PyObject *made = state->slots[cls->slot] = spec.name ? PyType_FromModuleAndSpec(state->module, &spec, bases) : NULL;
     if (!made) return -1;
 #ifndef Py_LIMITED_API
-    ((PyTypeObject *)made)->tp_vectorcall = type->construct;
+    ((PyTypeObject *)made)->tp_vectorcall = (vectorcallfunc)type->construct;
     if (dot) {
         PyObject *qualified = PyUnicode_FromString(cls->name);
         if (!qualified) return -1;
@@ -89,6 +89,20 @@ PyObject *eb_call_with_tuple(eb_function function, PyObject *self, PyObject *arg
     return function(self, flat, count, names);
 }
 
+int eb_initialise(PyObject *self, PyObject *args, PyObject *keywords, eb_function constructor)
+{
+    return eb_status(eb_call_with_tuple(constructor, self, args, keywords));
+}
+
+PyObject *eb_copy_bytes(eb_context *cx, eb_class *cls, void *object)
+{
+    eb_blank blank;
+    void *place = eb_reserve_slowly(&blank, cx->state, cls, NULL);
+    if (!place) return NULL;
+    memcpy(place, object, cls->size);
+    return eb_finish(&blank, cls);
+}
+
 PyObject *eb_copy(PyObject *self, PyObject *memo)
 {
     EB_CONTEXT(eb_state_of(self));
@@ -100,7 +114,7 @@ PyObject *eb_copy(PyObject *self, PyObject *memo)
     }
     void *object = eb_find_object(self, cls, 0);
     cx->owner = self;
-    PyObject *copy = object ? cls->copy(cx, object) : NULL;
+    PyObject *copy = object ? cls->copy(cx, cls, object) : NULL;
     eb_link *link = eb_link_of(self);
     for (eb_kept *kept = copy && link ? link->kept : NULL; kept; kept = kept->next) {
         if (eb_keep(copy, kept->object, 1)) {
