@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -63,7 +64,7 @@ func (j *job) generate(ctx context.Context) error {
 	if len(j.Sources())+len(j.libraries) == 0 {
 		return j.makeWithGlue(ctx)
 	}
-	unit, err := j.readHeaders(ctx)
+	unit, err := j.readHeaders(ctx, func() {})
 	if err != nil {
 		return err
 	}
@@ -76,9 +77,13 @@ func (j *job) makeWithGlue(ctx context.Context) error {
 	var unit *header.Unit
 	var bound *binding.Module
 	rejected := binding.Rejections{}
+	// All else waits for the headers, so no source may take the core from them.
+	reading := make(chan struct{})
+	underway := sync.OnceFunc(func() { close(reading) })
 	group, inner := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if unit, err = j.readHeaders(inner); err != nil {
+		unit, err = j.readHeaders(inner, underway)
+		if underway(); err != nil {
 			return err
 		}
 		if len(j.Sources()) == 0 && !slices.ContainsFunc(j.Config.Bind, isSource) {
@@ -89,7 +94,10 @@ func (j *job) makeWithGlue(ctx context.Context) error {
 		bound, err = j.compileGlue(inner, unit, rejected)
 		return err
 	})
-	group.Go(func() error { return j.compileAll(inner, append(j.Sources(), j.certainRuntime()...)) })
+	group.Go(func() error {
+		<-reading
+		return j.compileAll(inner, append(j.Sources(), j.certainRuntime()...))
+	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
@@ -117,7 +125,8 @@ func (j *job) certainRuntime() []plan.Compile {
 }
 
 // readHeaders reads the bound files in the first language in which they compile.
-func (j *job) readHeaders(ctx context.Context) (*header.Unit, error) {
+// It calls underway when a compiler starts on them.
+func (j *job) readHeaders(ctx context.Context, underway func()) (*header.Unit, error) {
 	languages, err := plan.GlueLanguages(j.Config)
 	var first error
 	for _, language := range languages {
@@ -125,7 +134,7 @@ func (j *job) readHeaders(ctx context.Context) (*header.Unit, error) {
 			continue
 		}
 		var unit *header.Unit
-		if unit, err = j.readAs(ctx, language); err == nil || ctx.Err() != nil {
+		if unit, err = j.readAs(ctx, language, underway); err == nil || ctx.Err() != nil {
 			return unit, err
 		}
 		if first == nil {
@@ -143,7 +152,7 @@ func likelierError(asC, asCXX error) error {
 	return asC
 }
 
-func (j *job) readAs(ctx context.Context, language toolchain.Language) (*header.Unit, error) {
+func (j *job) readAs(ctx context.Context, language toolchain.Language, underway func()) (*header.Unit, error) {
 	compiler, flags, files := j.Tools.For(language), j.HeaderFlags(language), j.engine.Files
 	scratch := filepath.Join(j.Work, "header")
 	output := scratch + ".json"
@@ -153,6 +162,7 @@ func (j *job) readAs(ctx context.Context, language toolchain.Language) (*header.
 		Key:        slices.Concat([]string{"read", engine.Fact("extbuild", toolchain.Self()), string(language)}, j.Config.Bind, j.toolKey(compiler, flags)),
 		SearchDirs: compiler.SearchDirs(toolchain.Expand(flags, j.Root)),
 		Run: func(ctx context.Context, run engine.Runner) (outcome engine.Outcome, err error) {
+			underway()
 			request := header.Request{Bind: j.Config.Bind, Pos: j.Config.Places.Of("bind"), Compiler: compiler, Flags: flags, Abs: files.Abs, Scratch: scratch, Run: run}
 			if fresh, outcome.Read, err = header.Read(ctx, request); err != nil {
 				return outcome, err

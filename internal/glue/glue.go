@@ -119,6 +119,7 @@ var runtimeParts = []struct{ name, signs string }{
 	{"overloads", "eb_forms eb_dispatch"},
 	{"enums", "eb_add_enum"},
 	{"buffers", "eb_buffer EB_BUFFER eb_make_array EB_ARRAY"},
+	{"outputs", "eb_allocate_output eb_check_length eb_make_array"},
 	{"extras", "eb_read_code_point eb_read_complex _wide( _path( _seconds( eb_load_chars eb_write_back"},
 }
 

@@ -1,7 +1,7 @@
 /* Raising, with the function and the parameter named. */
 #include "exceptions.h"
 
-void eb_prefix(const char *format, ...)
+EB_SELDOM void eb_prefix(const char *format, ...)
 {
     PyObject *type = PyErr_Occurred(), *value, *traceback;
     if (type != PyExc_TypeError && type != PyExc_ValueError && type != PyExc_OverflowError && type != PyExc_BufferError) return;
@@ -20,26 +20,26 @@ void eb_prefix(const char *format, ...)
     Py_DECREF(value);
 }
 
-PyObject *eb_blame(PyObject *self, const eb_signature *signature, int parameter)
+EB_SELDOM PyObject *eb_blame(PyObject *self, const eb_signature *signature, int parameter)
 {
     if (parameter < 0) eb_prefix("%s()", signature->name);
     else eb_prefix("%s() argument '%U'", signature->name, eb_state_of(self)->slots[eb_glue.keywords[signature->first + parameter]]);
     return NULL;
 }
 
-int eb_blame_attribute(const char *name)
+EB_SELDOM int eb_blame_attribute(const char *name)
 {
     eb_prefix("%s", name);
     return -1;
 }
 
-int eb_blame_item(Py_ssize_t index)
+EB_SELDOM int eb_blame_item(Py_ssize_t index)
 {
     eb_prefix("item %zd", index);
     return -1;
 }
 
-int eb_blame_key(PyObject *key)
+EB_SELDOM int eb_blame_key(PyObject *key)
 {
     PyObject *type, *value, *traceback;
     PyErr_Fetch(&type, &value, &traceback);
@@ -49,20 +49,20 @@ int eb_blame_key(PyObject *key)
     return -1;
 }
 
-int eb_expected(const char *wanted, PyObject *given)
+EB_SELDOM int eb_expected(const char *wanted, PyObject *given)
 {
     PyObject *name EB_AUTO = given == Py_None ? PyObject_Repr(given) : PyObject_GetAttrString((PyObject *)Py_TYPE(given), "__qualname__");
     if (name) PyErr_Format(PyExc_TypeError, "expected %s, got %S", wanted, name);
     return -1;
 }
 
-int eb_refuse_deletion(const char *name)
+EB_SELDOM int eb_refuse_deletion(const char *name)
 {
     PyErr_Format(PyExc_AttributeError, "%s cannot be deleted", name);
     return -1;
 }
 
-PyObject *eb_failed(PyObject *type, const char *function, int error, PyObject *result)
+EB_SELDOM PyObject *eb_failed(PyObject *type, const char *function, int error, PyObject *result)
 {
     PyObject *code EB_AUTO = result;
     if (PyErr_Occurred()) return NULL;
@@ -83,12 +83,12 @@ PyObject *eb_raise(PyObject *type, const char *message)
     return NULL;
 }
 
-PyObject *eb_new_exception(PyObject *type, const char *message)
+EB_SELDOM PyObject *eb_new_exception(PyObject *type, const char *message)
 {
     return PyErr_Occurred() ? NULL : PyObject_CallFunction(type, "N", lenient_text(message ? message : ""));
 }
 
-int eb_set_attribute(PyObject *object, const char *name, PyObject *value)
+EB_SELDOM int eb_set_attribute(PyObject *object, const char *name, PyObject *value)
 {
     PyObject *given EB_AUTO = value;
     return given ? PyObject_SetAttrString(object, name, given) : -1;
@@ -114,7 +114,7 @@ PyObject *eb_raise_native(int kind, const char *message, int error)
     return eb_raise(types[kind], message);
 }
 
-int eb_add_exception(eb_state *state, int scope, const char *name, int slot, const char *doc, PyObject *base)
+EB_SELDOM int eb_add_exception(eb_state *state, int scope, const char *name, int slot, const char *doc, PyObject *base)
 {
     PyObject *module EB_AUTO = eb_module_name(state, scope);
     const char *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name;

@@ -42,10 +42,18 @@
 #define EB_MAKER EB_INLINE
 #endif
 
-#ifdef __clang__
-#define EB_RUNS_ONCE __attribute__((cold, optnone, noinline))
+/* The user's code comes before the wrappers, and keeps its own level. */
+#if defined(EB_COMPACT) && defined(__OPTIMIZE__) && !defined(__clang__)
+#define EB_WRAPPERS _Pragma("GCC optimize \"O1\"")
 #else
-#define EB_RUNS_ONCE __attribute__((cold, optimize("O0")))
+#define EB_WRAPPERS
+#endif
+
+/* Optimising what runs once, or only to raise, would take longer than it could ever save. */
+#ifdef __clang__
+#define EB_SELDOM __attribute__((cold, optnone, noinline))
+#else
+#define EB_SELDOM __attribute__((cold, optimize("O0")))
 #endif
 
 #ifdef Py_LIMITED_API

@@ -18,7 +18,7 @@ eb_state *eb_find_state(PyObject *self)
     Py_FatalError("extbuild: an object has outlived its module");
 }
 
-eb_state *eb_start(PyObject *module)
+EB_SELDOM eb_state *eb_start(PyObject *module)
 {
     static int started;
     eb_state *state = PyModule_GetState(module);
@@ -42,7 +42,7 @@ int eb_traverse_module(PyObject *module, visitproc visit, void *arg)
 }
 
 /* There is no m_clear: the types break the cycles, and the state stays whole to the end. */
-void eb_free_module(void *module)
+EB_SELDOM void eb_free_module(void *module)
 {
     eb_state *state = PyModule_GetState(module);
     if (eb_sole == state) __atomic_store_n(&eb_sole, NULL, __ATOMIC_SEQ_CST);
@@ -52,13 +52,13 @@ void eb_free_module(void *module)
 
 PyObject *eb_scope(eb_state *state, int slot) { return slot == EB_TOP ? state->module : state->slots[slot]; }
 
-PyObject *eb_module_name(eb_state *state, int scope)
+EB_SELDOM PyObject *eb_module_name(eb_state *state, int scope)
 {
     PyObject *holder = eb_scope(state, scope);
     return PyObject_GetAttrString(holder, PyType_Check(holder) ? "__module__" : "__name__");
 }
 
-int eb_add(eb_state *state, int scope, const char *name, PyObject *value)
+EB_SELDOM int eb_add(eb_state *state, int scope, const char *name, PyObject *value)
 {
     PyObject *holder = eb_scope(state, scope);
     PyObject *attributes = value ? PyObject_GenericGetDict(holder, NULL) : NULL;
@@ -69,7 +69,7 @@ int eb_add(eb_state *state, int scope, const char *name, PyObject *value)
     return status;
 }
 
-PyObject *eb_constant(PyObject *value)
+EB_SELDOM PyObject *eb_constant(PyObject *value)
 {
     if (value || !PyErr_ExceptionMatches(PyExc_UnicodeDecodeError)) return value;
     PyObject *type EB_AUTO, *error EB_AUTO, *traceback EB_AUTO;
@@ -78,7 +78,7 @@ PyObject *eb_constant(PyObject *value)
     return PyUnicodeDecodeError_GetObject(error);
 }
 
-int eb_add_submodule(eb_state *state, int scope, const char *name, int slot)
+EB_SELDOM int eb_add_submodule(eb_state *state, int scope, const char *name, int slot)
 {
     PyObject *outer EB_AUTO = eb_module_name(state, scope);
     PyObject *full EB_AUTO = outer ? PyUnicode_FromFormat("%U.%s", outer, name) : NULL;
@@ -88,7 +88,7 @@ int eb_add_submodule(eb_state *state, int scope, const char *name, int slot)
 }
 
 /* Each function's self is the top module, wherever it stands, since that has the state. */
-int eb_add_functions(eb_state *state, int scope, PyMethodDef *functions)
+EB_SELDOM int eb_add_functions(eb_state *state, int scope, PyMethodDef *functions)
 {
     PyObject *module EB_AUTO = eb_module_name(state, scope);
     if (!module) return -1;

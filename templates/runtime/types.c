@@ -13,12 +13,12 @@ PyObject *eb_compare_addresses(PyObject *left, PyObject *right, int operation)
 Py_hash_t eb_hash_address(PyObject *self) { return (Py_hash_t)((uintptr_t)address_of(self) >> 3); }
 
 /* Otherwise pickle and copy would make an instance without an object. */
-static PyObject *refuse_pickling(PyObject *self, PyObject *unused EB_UNUSED)
+static EB_SELDOM PyObject *refuse_pickling(PyObject *self, PyObject *unused EB_UNUSED)
 {
     return PyErr_Format(PyExc_TypeError, "cannot pickle an instance of %R", Py_TYPE(self));
 }
 
-static PyObject *base_type(eb_state *state)
+static EB_SELDOM PyObject *base_type(eb_state *state)
 {
     static PyMemberDef members[] = {{"__weaklistoffset__", T_PYSSIZET, offsetof(eb_instance, weak_references), READONLY, NULL}, {NULL, 0, 0, 0, NULL}};
     static PyMethodDef methods[] = {{"__reduce__", refuse_pickling, METH_NOARGS, NULL}, {NULL, NULL, 0, NULL}};
@@ -31,7 +31,7 @@ static PyObject *base_type(eb_state *state)
     return Py_XNewRef(state->helpers[EB_BASE_TYPE]);
 }
 
-static PyObject *bases_of(eb_state *state, const eb_type *type)
+static EB_SELDOM PyObject *bases_of(eb_state *state, const eb_type *type)
 {
     if (!type->base_count) return base_type(state);
     PyObject *bases = PyTuple_New(type->base_count);
@@ -39,7 +39,26 @@ static PyObject *bases_of(eb_state *state, const eb_type *type)
     return bases;
 }
 
-int eb_add_class(eb_state *state, const eb_type *type)
+/* Methods that many classes share stand here, and not in the table of each. */
+static EB_SELDOM int add_methods(PyObject *type, PyMethodDef *methods)
+{
+    PyObject *attributes EB_AUTO = PyObject_GenericGetDict(type, NULL);
+    for (; attributes && methods->ml_name; methods++) {
+        if (PyDict_GetItemString(attributes, methods->ml_name)) continue;
+        PyObject *method EB_AUTO = PyDescr_NewMethod((PyTypeObject *)type, methods);
+        if (!method || PyDict_SetItemString(attributes, methods->ml_name, method)) return -1;
+    }
+    PyType_Modified((PyTypeObject *)type);
+    return attributes ? 0 : -1;
+}
+
+static PyMethodDef copying[] = {
+    {"__copy__", eb_copy, METH_NOARGS, "__copy__($self, /)\n--\n\n"},
+    {"__deepcopy__", eb_copy, METH_O, "__deepcopy__($self, memo, /)\n--\n\n"},
+    {NULL, NULL, 0, NULL},
+};
+
+EB_SELDOM int eb_add_class(eb_state *state, const eb_type *type)
 {
     const eb_class *cls = type->cls;
     PyType_Slot slots[96] = {{Py_tp_dealloc, eb_dealloc}}, *end = slots + 1;
@@ -63,7 +82,7 @@ int eb_add_class(eb_state *state, const eb_type *type)
     if (!(state->slots[cls->slot + 1] = full)) return -1;
     PyType_Spec spec = {PyUnicode_AsUTF8AndSize(full, NULL), sizeof(eb_instance), 0, flags, slots};
     PyObject *made = state->slots[cls->slot] = spec.name ? PyType_FromModuleAndSpec(state->module, &spec, bases) : NULL;
-    if (!made) return -1;
+    if (!made || (cls->copy && add_methods(made, copying))) return -1;
 #ifndef Py_LIMITED_API
     ((PyTypeObject *)made)->tp_vectorcall = (vectorcallfunc)type->construct;
     if (dot) {
@@ -125,7 +144,7 @@ PyObject *eb_copy(PyObject *self, PyObject *memo)
     return copy;
 }
 
-static PyObject *field_values(PyObject *self, int labelled)
+static EB_SELDOM PyObject *field_values(PyObject *self, int labelled)
 {
     PyObject *values EB_AUTO = PyList_New(0);
     for (PyGetSetDef *field = eb_class_of(self)->fields; values && field && field->name; field++) {
@@ -140,7 +159,7 @@ static PyObject *field_values(PyObject *self, int labelled)
 /* A class that derives from a plain struct inherits its slots, but has more to it. */
 static int is_plain(PyObject *self) { return eb_class_of(self) && eb_class_of(self)->flags & EB_PLAIN; }
 
-PyObject *eb_struct_repr(PyObject *self)
+EB_SELDOM PyObject *eb_struct_repr(PyObject *self)
 {
     if (!is_plain(self)) return ((reprfunc)PyType_GetSlot(&PyBaseObject_Type, Py_tp_repr))(self);
     if (Py_EnterRecursiveCall(" in repr")) return NULL;
@@ -152,7 +171,7 @@ PyObject *eb_struct_repr(PyObject *self)
     return name ? PyUnicode_FromFormat("%S(%U)", name, joined) : NULL;
 }
 
-PyObject *eb_struct_reduce(PyObject *self, PyObject *unused)
+EB_SELDOM PyObject *eb_struct_reduce(PyObject *self, PyObject *unused)
 {
     if (!is_plain(self) || eb_state_of(self)->slots[eb_class_of(self)->slot] != (PyObject *)Py_TYPE(self)) return refuse_pickling(self, unused);
     return Py_BuildValue("ON", Py_TYPE(self), field_values(self, 0));
