@@ -84,7 +84,7 @@ def main() -> int:
             "",
             sep="\n\n",
         )
-        if arguments.record and bench.name in page.BENCHMARKS:
+        if arguments.record:
             page.record(
                 bench.name,
                 page.Result(title(suite), method(suite), report.blocks, report.targets, report.charts, setup),

@@ -12,8 +12,11 @@ from bench.harness import ROOT
 from bench.harness.report import TARGET_COLUMNS, Chart, markdown_table
 from bench.page.chart import draw
 
-# In the page's order. The other benchmarks' figures stand in the pages of their features.
-BENCHMARKS = ("build_class", "build_functions", "build_c", "many_functions", "many_classes", "calls")
+# In the page's order.
+BENCHMARKS = (
+    *("build_class", "build_functions", "build_c", "many_functions", "many_classes", "calls"),
+    *("matrix", "published", "many_sources", "wheel", "build_typed", "run_typed", "import_hook", "bundle"),
+)
 
 _HERE = Path(__file__).parent
 

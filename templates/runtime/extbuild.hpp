@@ -46,7 +46,7 @@ template <class T> inline T *eb_persist(T &value, PyObject **capsule)
     return (*capsule = eb_capsule(&owned)) ? moved : nullptr;
 }
 
-template <class String> inline __attribute__((always_inline)) int eb_load_std_string(PyObject *object, String *value)
+template <class String> EB_INLINE int eb_load_std_string(PyObject *object, String *value)
 {
     const char *text;
     size_t size;
@@ -55,7 +55,7 @@ template <class String> inline __attribute__((always_inline)) int eb_load_std_st
     return 0;
 }
 
-template <class View> inline int eb_load_string_view(PyObject *object, View *value)
+template <class View> EB_INLINE int eb_load_string_view(PyObject *object, View *value)
 {
     const char *text;
     size_t size;
@@ -64,7 +64,7 @@ template <class View> inline int eb_load_string_view(PyObject *object, View *val
     return 0;
 }
 
-template <class String> inline PyObject *eb_make_std_string(const String &value, int as_bytes)
+template <class String> EB_INLINE PyObject *eb_make_std_string(const String &value, int as_bytes)
 {
     return as_bytes ? eb_make_bytes(value.data(), value.size()) : eb_make_text(value.data(), value.size());
 }
