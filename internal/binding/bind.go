@@ -240,7 +240,7 @@ var unremarkable = &problem{}
 
 func (b *binder) unread(d *header.Decl) {
 	before := len(b.outcomes)
-	b.decide(b.subjectOf(d, "declaration"), nil)
+	b.decide(b.subjectOf(d, cmp.Or(map[string]string{header.FunctionTemplate: "function", header.ClassTemplate: "class"}[d.Problem], "declaration")), nil)
 	if len(b.outcomes) == before {
 		return
 	}
