@@ -48,6 +48,10 @@ func FuzzBinary(f *testing.F) {
 	whole, _ := os.ReadFile(path)
 	f.Add(whole)
 	f.Add(whole[:len(whole)/2])
+	const alignmentOfFirstSegment = 64 + 48
+	overaligned := slices.Clone(whole)
+	overaligned[alignmentOfFirstSegment+4] = 1
+	f.Add(overaligned)
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if err := os.WriteFile(path, content, 0o666); err != nil {
 			t.Fatal(err)
@@ -55,6 +59,14 @@ func FuzzBinary(f *testing.F) {
 		b, err := ReadBinary(path)
 		if slices.Equal(content, whole) && (err != nil || b.Soname != "m" || !slices.Equal(b.Unbound, []string{"g"})) {
 			t.Errorf("got %+v, %v", b, err)
+		}
+		defer os.Remove(path + ".new")
+		err = Relink(path, path+".new", Linkage{Soname: "n", RunPath: "$ORIGIN"})
+		if b, _ = ReadBinary(path + ".new"); slices.Equal(content, whole) && (err != nil || b.Soname != "n") {
+			t.Errorf("relinked, it is %+v, %v", b, err)
+		}
+		if info, err := os.Stat(path + ".new"); err != nil || info.Size() > 2*largestAlignment {
+			t.Errorf("relinked, it is missing or huge: %v", err)
 		}
 	})
 }

@@ -4,10 +4,11 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
+
+	"extbuild/internal/diag"
 )
 
 // Linkage is how a shared library names itself and finds the libraries that it needs.
@@ -35,7 +36,8 @@ func Relink(from, to string, linkage Linkage) error {
 		err = (&relinker{file: file, size: uint64(size)}).apply(linkage)
 	}
 	if err = errors.Join(err, file.Close()); err != nil {
-		return fmt.Errorf("%s: %w", from, err)
+		return diag.Failf(diag.Pos{File: from}, "cannot prepare this library for the wheel: %v", err).
+			Hintf("check the free space, and that the file is whole; external under [package] leaves a library out")
 	}
 	return nil
 }
@@ -103,6 +105,9 @@ func (r *relinker) apply(linkage Linkage) error {
 	return r.err
 }
 
+// largestAlignment bounds the gap before the new segment. Huge pages take 2 MB.
+const largestAlignment = 1 << 26
+
 func (r *relinker) load() error {
 	r.read(0, &r.header)
 	if elf.Class(r.header.Ident[elf.EI_CLASS]) != elf.ELFCLASS64 || elf.Data(r.header.Ident[elf.EI_DATA]) != elf.ELFDATA2LSB {
@@ -111,6 +116,9 @@ func (r *relinker) load() error {
 	r.segments = make([]elf.Prog64, r.header.Phnum)
 	r.read(r.header.Phoff, r.segments)
 	for _, s := range r.segments {
+		if elf.ProgType(s.Type) == elf.PT_LOAD && s.Align > largestAlignment {
+			return errors.New("it aligns a segment to more than 64 MB")
+		}
 		if elf.ProgType(s.Type) == elf.PT_DYNAMIC {
 			r.entries = make([]elf.Dyn64, min(s.Filesz, r.size)/uint64(binary.Size(elf.Dyn64{})))
 			r.read(s.Off, r.entries)

@@ -1,8 +1,10 @@
 package config
 
 import (
+	"errors"
 	"os"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -10,20 +12,27 @@ import (
 )
 
 func FuzzConfig(f *testing.F) {
-	every, err := os.ReadFile("../../tests/testdata/project/extbuild.toml")
+	const root = "../../tests/testdata/project"
+	every, err := os.ReadFile(root + "/extbuild.toml")
 	if err != nil {
 		f.Fatal(err)
 	}
 	for _, seed := range []string{string(every), module + "symbol.f = { buffers = { a = [1, 'n'] } }", "module = [{name = 'm', when = [{}]}]"} {
 		f.Add(seed)
 	}
+	f.Add("[[module]]\nname = 'table'\nsources = ['*.{py,pyx}']\ncompiler = 'cython'\n[package]\npackages = ['core']\nversion = { file = 'a' }")
+	leavesProject := regexp.MustCompile(`["'!{,]/|\.\.|\\[uUx]|["']\r?\n/`)
 	f.Fuzz(func(t *testing.T, text string) {
+		project := &Project{Root: root, File: FileName}
 		doc, err := parse(text, FileName, 1)
 		if err == nil {
-			err = doc.decode(nil, doc.lookup(nil), reflect.ValueOf(&Project{}).Elem())
+			err = doc.decode(nil, doc.lookup(nil), reflect.ValueOf(project).Elem())
 		}
-		if err != nil && (diag.ExitStatus(err) != 2 || !strings.HasPrefix(err.Error(), FileName)) {
-			t.Errorf("the error has no place: %v", err)
+		if err == nil && !leavesProject.MatchString(text) {
+			err = project.resolve()
+		}
+		if failure, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || !failure.Usage || failure.Pos.File == "" || failure.Hint == "") {
+			t.Errorf("the error lacks its place or its hint: %v", err)
 		}
 	})
 }
