@@ -161,3 +161,22 @@ func TestRealLibraries(t *testing.T) {
 		})
 	}
 }
+
+func TestHeaderTranscripts(t *testing.T) {
+	t.Parallel()
+	testenv.Scripts(t, "testdata/headers")
+}
+
+func TestValuesCrossTheGlueOfGeneratedHeaders(t *testing.T) {
+	t.Parallel()
+	for seed, family := range map[string]string{"1": "gcc", "2": "clang"} {
+		t.Run(family, func(t *testing.T) {
+			t.Parallel()
+			p := copied(t, "tests/testdata/generated")
+			useCompiler(t, p, family, "-O0")
+			p.Run("python", "generated.py", "write", seed)
+			p.Run("extbuild", "build")
+			p.Run("python", "generated.py", "check", seed)
+		})
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/header"
@@ -47,6 +49,7 @@ type binder struct {
 	declared map[string]bool // the types that the bound files define
 	implied  map[string]bool // those that `only` lets in, since chosen functions use them
 
+	typedefs  map[string]typedefs // by the name of the type
 	handedOut map[string]bool     // the types to which some function gives a pointer
 	freeing   []string            // the functions that free keys name
 	releasers map[string][]string // those that seem to release each type
@@ -78,6 +81,7 @@ func Bind(unit *header.Unit, c *config.Module, rejected Rejections) (*Module, er
 		holders: map[string]bool{}, known: map[string]bool{}, mentions: map[mention][]string{},
 	}
 	b.chooseNamespace()
+	b.findTypedefs()
 	b.findHandedOut()
 	b.findReleasers()
 	b.declareTypes()
@@ -183,8 +187,9 @@ func (c *Class) Inherited(name string) *Callable {
 	return found
 }
 
+// pythonName returns a name as Python code can write it. Python reads names in the form NFKC.
 func pythonName(name string) string {
-	if config.IsKeyword(name) {
+	if name = norm.NFKC.String(name); config.IsKeyword(name) {
 		return name + "_"
 	}
 	return name

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"extbuild/internal/config"
 	"extbuild/internal/header"
 )
 
@@ -33,18 +32,27 @@ func (b *binder) declareTypes() {
 	}
 }
 
-// typedefsOf returns the aliases of a type, and then those of a pointer to it.
-func (b *binder) typedefsOf(t *header.Type) (direct, pointers []*header.Variable) {
+// typedefs are the aliases of a type, and those of a pointer to it.
+type typedefs struct{ direct, pointers []*header.Variable }
+
+func (b *binder) findTypedefs() {
+	b.typedefs = map[string]typedefs{}
 	for _, alias := range b.Unit.Aliases {
-		switch {
-		case t == nil || alias.Type == nil || t.Name == "":
-		case alias.Type.Name == t.Name:
-			direct = append(direct, alias)
-		case alias.Type.Is(header.Pointer) && alias.Type.Elem.Name == t.Name:
-			pointers = append(pointers, alias)
+		if t := alias.Type; t.Is(header.Pointer) && t.Elem.Name != "" {
+			found := b.typedefs[t.Elem.Name]
+			b.typedefs[t.Elem.Name] = typedefs{found.direct, append(found.pointers, alias)}
+		} else if t != nil && t.Name != "" {
+			found := b.typedefs[t.Name]
+			b.typedefs[t.Name] = typedefs{append(found.direct, alias), found.pointers}
 		}
 	}
-	return direct, pointers
+}
+
+func (b *binder) typedefsOf(t *header.Type) (direct, pointers []*header.Variable) {
+	if t == nil {
+		return nil, nil
+	}
+	return slices.Clip(b.typedefs[t.Name].direct), b.typedefs[t.Name].pointers
 }
 
 // typeSubject lets the keys of a type stand under any of its typedefs.
@@ -264,13 +272,13 @@ func (b *binder) declareEnum(e *header.Enum, k keys, scope *Scope) *problem {
 	}
 	enum.Path = scope.Qualify(enum.PyName)
 	for _, member := range e.Members {
-		name := member.Name
+		name := pythonName(member.Name)
 		// The enum module keeps these for itself, or takes them for private.
 		if strings.HasPrefix(name, "__") || len(name) > 2 && name[0] == '_' && strings.HasSuffix(name, "_") {
 			name = "X" + name
 		}
 		isTaken := func(other header.Enumerator) bool { return other.Name == name && other != member }
-		for config.IsKeyword(name) || name == "mro" || slices.ContainsFunc(e.Members, isTaken) {
+		for name == "mro" || slices.ContainsFunc(e.Members, isTaken) {
 			name += "_"
 		}
 		enum.Members = append(enum.Members, header.Enumerator{Name: name, Value: member.Value})

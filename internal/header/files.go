@@ -84,12 +84,25 @@ func (r Request) boundFiles(unit *Unit) (*boundFiles, error) {
 				Hintf("install the library's development package, or add the header's folder to include-dirs")
 		case strings.ContainsAny(bound, "\"\n"):
 			return nil, diag.Usagef(r.Pos, "bind: C cannot include %q, for the quote or line break in its path", bound).Hintf("rename it")
+		case r.isUTF16(path):
+			return nil, diag.Failf(diag.Pos{File: path}, "the file is in UTF-16, which compilers do not read").Hintf("save it as UTF-8")
 		case config.OnIncludePath(bound):
 			files.wholes = append(files.wholes, r.wholeOf(path))
 		}
 		files.paths[cache.StatOf(r.Abs(path))] = path
 	}
 	return files, nil
+}
+
+func (r Request) isUTF16(path string) bool {
+	file, err := os.Open(r.Abs(path))
+	if err != nil {
+		return false // the compiler will say why
+	}
+	defer file.Close()
+	var mark [2]byte
+	_, _ = file.Read(mark[:])
+	return mark == [2]byte{0xff, 0xfe} || mark == [2]byte{0xfe, 0xff}
 }
 
 // including returns a source that includes the bound files as the glue will.
@@ -132,7 +145,7 @@ func (r Request) preprocess(ctx context.Context, unit *Unit) (*preprocessed, []s
 		// zig puts its input into a temporary file, and names that.
 		included := slices.DeleteFunc(toolchain.ParseDepfile(string(listed)), func(path string) bool { return path == "-" || path == "<stdin>" || path == source.input })
 		if proc.Failed(err) {
-			err = toolchain.CompileError(r.Bind[0], string(out.Stderr))
+			err = r.compileError(out.Stderr)
 		}
 		return source, included, err
 	}
@@ -141,7 +154,7 @@ func (r Request) preprocess(ctx context.Context, unit *Unit) (*preprocessed, []s
 // split takes the output apart. A header of the project that declares nothing is an
 // umbrella, and stands for those that it includes.
 func (r Request) split(output string, files *boundFiles) *preprocessed {
-	source := splitPreprocessed(output, files.name)
+	source := splitPreprocessed(output, r.Compiler.Family, files.name)
 	known := len(files.wholes)
 	for _, bound := range r.Bind {
 		if !config.OnIncludePath(bound) && config.IsHeader(bound) && !source.declares[bound] {
@@ -149,7 +162,7 @@ func (r Request) split(output string, files *boundFiles) *preprocessed {
 		}
 	}
 	if len(files.wholes) > known {
-		return splitPreprocessed(output, files.name)
+		return splitPreprocessed(output, r.Compiler.Family, files.name)
 	}
 	return source
 }

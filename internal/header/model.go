@@ -96,7 +96,7 @@ type Param struct {
 // Default is a default argument.
 type Default struct {
 	Text    string // an expression that holds in the function's namespace
-	Private bool   `json:",omitempty"` // Text names a member that the glue may not
+	Private bool   `json:",omitempty"` // the glue may not use Text, as when it names a private member
 	Known   bool   `json:",omitempty"` // it is a number, with these values
 	Int     int64  `json:",omitempty"`
 	Float   uint64 `json:",omitempty"` // the bits of a double, since JSON has no infinity

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"extbuild/internal/diag"
+	"extbuild/toolchain"
 )
 
 // preprocessed is the output of -E -dD, taken apart.
@@ -36,13 +37,16 @@ type macro struct {
 
 // splitPreprocessed reads the output. boundName gives the name by which to call a file if
 // it is a bound one, and "" if not.
-func splitPreprocessed(text string, boundName func(file string) string) *preprocessed {
+func splitPreprocessed(text string, family toolchain.Family, boundName func(file string) string) *preprocessed {
 	p := &preprocessed{macros: map[string]*macro{}, declares: map[string]bool{}}
 	var code, bound strings.Builder
 	var pos diag.Pos
 	names, entered := map[string]string{}, map[string]bool{}
 	depth := 0
-	for line := range strings.Lines(text) {
+	for text != "" {
+		line := firstLine(text)
+		text = text[len(line):]
+		line = withPlainNames(line)
 		if number, file, flags, ok := parseMarker(line); ok {
 			p.input = cmp.Or(p.input, file)
 			if _, known := names[file]; !known {
@@ -73,11 +77,45 @@ func splitPreprocessed(text string, boundName func(file string) string) *preproc
 			}
 			code.WriteString(line)
 		}
-		pos.Line++
+		// Clang takes a raw string for one line, and makes up for the others with empty ones.
+		if pos.Line++; family != toolchain.Clang {
+			pos.Line += strings.Count(line[:len(line)-1], "\n")
+		}
 	}
 	p.code, p.bound = code.String(), bound.String()
 	p.order = slices.DeleteFunc(p.order, func(m *macro) bool { return p.macros[m.name] != m })
 	return p
+}
+
+// firstLine returns the first line, with all of any raw string that starts on it.
+func firstLine(text string) string {
+	end := through(text, 0, "\n")
+	if strings.Contains(text[:end], `R"`) {
+		for t := range tokens(text) {
+			if t.start >= end {
+				break
+			} else if t.end() > end {
+				end = through(text, t.end(), "\n")
+			}
+		}
+	}
+	return text[:end]
+}
+
+// withPlainNames undoes the escapes with which GCC writes names beyond ASCII.
+func withPlainNames(line string) string {
+	if !strings.Contains(line, `\U`) && !strings.Contains(line, `\u`) {
+		return line
+	}
+	var out []byte
+	done := 0
+	for t := range tokens(line) {
+		if t.text == `\` && t.start >= done && t.end() < len(line) && line[t.end()]|0x20 == 'u' {
+			end := t.end() + tokenLength(line[t.end():])
+			out, done = appendUnescaped(append(out, line[done:t.start]...), line[t.start:end]), end
+		}
+	}
+	return string(out) + line[done:]
 }
 
 // parseMarker reads a line such as: # 12 "zlib.h" 1 3

@@ -42,7 +42,7 @@ func (r Request) probe(ctx context.Context, w *walker) error {
 			// Let the compiler speak of the user's own files, if they are at fault.
 			plain, err := r.compile(ctx, w.unit.including(), "-fsyntax-only")
 			if err != nil {
-				return toolchain.CompileError(r.Bind[0], string(plain.Stderr))
+				return r.compileError(plain.Stderr)
 			}
 		}
 		before := len(probes)

@@ -53,6 +53,17 @@ func Read(ctx context.Context, r Request) (unit *Unit, included []string, err er
 	return unit, included, nil
 }
 
+// compileError explains the compiler's output, without its mention of the text that includes the files.
+func (r Request) compileError(output []byte) error {
+	var kept strings.Builder
+	for line := range strings.Lines(string(output)) {
+		if !strings.Contains(line, " from <stdin>:") {
+			kept.WriteString(line)
+		}
+	}
+	return toolchain.CompileError(r.Bind[0], kept.String())
+}
+
 func (r Request) compile(ctx context.Context, stdin []byte, flags ...string) (proc.Output, error) {
 	command := engine.Tool(slices.Concat(r.Compiler.Command, r.Flags, flags, []string{"-x", string(r.Compiler.Language), "-"}))
 	command.Stdin = stdin

@@ -3,9 +3,7 @@ package header
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -93,18 +91,6 @@ func (w *walker) text(n *node) string {
 	return w.clean[n.start:n.end]
 }
 
-// name returns an identifier. GCC's preprocessor writes those beyond ASCII with escapes.
-func (w *walker) name(n *node) string {
-	text := w.text(n)
-	if strings.Contains(text, `\`) {
-		return regexp.MustCompile(`\\(U[[:xdigit:]]{8}|u[[:xdigit:]]{4})`).ReplaceAllStringFunc(text, func(escape string) string {
-			decoded, _ := strconv.Unquote(`"` + escape + `"`)
-			return decoded
-		})
-	}
-	return text
-}
-
 func (w *walker) file(name string) *sourceFile {
 	if w.files[name] == nil {
 		w.files[name] = newSourceFile(w.read(name))
@@ -171,7 +157,7 @@ func (w *walker) item(n *node, s *scope) {
 	case "type_definition":
 		w.typedef(n, s)
 	case "alias_declaration":
-		w.alias(w.name(n.get("name")), n.get("type").get("type"), n, s)
+		w.alias(w.text(n.get("name")), n.get("type").get("type"), n, s)
 	case "struct_specifier", "class_specifier", "union_specifier", "enum_specifier":
 		w.definedType(n, "", n, s)
 	case "template_declaration":
@@ -197,7 +183,7 @@ func (w *walker) namespace(n *node, s *scope) {
 	}
 	inner := &scope{path: slices.Clone(s.path), outer: s}
 	if n.child("inline") == nil {
-		for part := range strings.SplitSeq(w.name(n.get("name")), "::") {
+		for part := range strings.SplitSeq(w.text(n.get("name")), "::") {
 			if !hasWord(part, "inline") {
 				inner.path = append(inner.path, strings.TrimSpace(part))
 			}
@@ -211,11 +197,11 @@ func (w *walker) template(n *node, s *scope) {
 	inner := n.children[len(n.children)-1]
 	if class := n.child("struct_specifier", "class_specifier"); class != nil {
 		if name := class.get("name"); name.is("type_identifier") && class.get("body") != nil {
-			w.templates[w.name(name)] = class
-			w.unread(w.name(name), n, s, ClassTemplate)
+			w.templates[w.text(name)] = class
+			w.unread(w.text(name), n, s, ClassTemplate)
 		}
 	} else if name, nearest := declared(inner.get("declarator")); nearest.is("function_declarator") && name != nil && !name.is("qualified_identifier", "template_function") {
-		w.unread(w.name(name), n, s, FunctionTemplate)
+		w.unread(w.text(name), n, s, FunctionTemplate)
 	}
 }
 
@@ -235,7 +221,7 @@ func (w *walker) declaration(n *node, s *scope, friend bool) {
 		case name.is("operator_cast") || nearest.is("function_declarator"):
 			w.function(functionSyntax{whole: n, declarator: declarator, name: name, call: nearest, friend: friend}, s)
 		case !friend:
-			w.variable(n, declarator, w.name(name), s)
+			w.variable(n, declarator, w.text(name), s)
 		}
 	}
 }
@@ -287,15 +273,15 @@ func (w *walker) typedef(n *node, s *scope) {
 	first := ""
 	for _, declarator := range n.all("declarator") {
 		if name, nearest := declared(declarator); first == "" && nearest == nil {
-			first = w.name(name)
+			first = w.text(name)
 		}
 	}
 	w.definedType(n.get("type"), first, n, s)
 	for _, declarator := range n.all("declarator") {
 		if name, nearest := declared(declarator); nearest == nil {
-			w.alias(w.name(name), n.get("type"), n, s)
+			w.alias(w.text(name), n.get("type"), n, s)
 		} else if name != nil {
-			w.alias(w.name(name), nil, n, s)
+			w.alias(w.text(name), nil, n, s)
 		}
 	}
 }
@@ -309,7 +295,7 @@ func (w *walker) alias(name string, target, whole *node, s *scope) {
 	for target.is("qualified_identifier") {
 		target = target.get("name")
 	}
-	if template := w.templates[w.name(target.get("name"))]; target.is("template_type") && template != nil && !strings.HasSuffix(strings.TrimRight(w.text(whole), "; "), "*") {
+	if template := w.templates[w.text(target.get("name"))]; target.is("template_type") && template != nil && !strings.HasSuffix(strings.TrimRight(w.text(whole), "; "), "*") {
 		class := &Class{Decl: w.decl(name, whole, s), Instance: true}
 		w.class(class, w.spelled(&class.Decl), template, s)
 		return

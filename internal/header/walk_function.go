@@ -15,7 +15,7 @@ type functionSyntax struct {
 var functionSpecifiers = []string{"static", "extern", "inline", "__inline", "__inline__", "virtual", "explicit", "constexpr", "consteval", "friend"}
 
 func (w *walker) function(syntax functionSyntax, s *scope) {
-	name := w.name(syntax.name)
+	name := w.text(syntax.name)
 	if syntax.name.is("operator_cast") {
 		for syntax.call = syntax.name.get("declarator"); syntax.call != nil && syntax.call.get("parameters") == nil; {
 			syntax.call = syntax.call.child("abstract_function_declarator", "abstract_pointer_declarator", "abstract_reference_declarator")
@@ -138,12 +138,16 @@ func (w *walker) parameters(f *Function, list *node, s *scope) (declarations []s
 			continue
 		}
 		name, nearest := declared(n.get("declarator"))
-		p := &Param{Name: w.name(name), IsArray: nearest.is("array_declarator", "abstract_array_declarator")}
+		p := &Param{Name: w.text(name), IsArray: nearest.is("array_declarator", "abstract_array_declarator")}
 		if p.IsArray {
 			p.Extent = w.text(nearest.get("size"))
 		}
 		if value := n.get("default_value"); value != nil {
 			p.Default = &Default{Text: strings.TrimSpace(strings.ReplaceAll(w.text(value), "\n", " "))}
+			for t := range tokens(w.text(value)) {
+				// The lines of a raw string do not survive, so the compiler must supply it.
+				p.Default.Private = p.Default.Private || strings.Contains(t.text, "\n")
+			}
 			w.finishers = append(w.finishers, func() { w.qualify(p.Default, s) })
 		}
 		f.Params = append(f.Params, p)

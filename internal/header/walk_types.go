@@ -10,12 +10,12 @@ import (
 func (w *walker) definedType(n *node, typedefName string, whole *node, s *scope) {
 	if n.get("body") == nil || n.get("name").is("template_type") {
 		if n.is("struct_specifier", "class_specifier") && whole.get("declarator") == nil {
-			s.declare(w.name(n.get("name")))
+			s.declare(w.text(n.get("name")))
 		}
 		return
 	}
 	keyword := strings.TrimSuffix(n.kind, "_specifier")
-	name := w.name(n.get("name"))
+	name := w.text(n.get("name"))
 	if !w.cxx() && (name != "" || keyword == "enum") {
 		s = s.namespace() // C has no nested scopes for tags
 	}
@@ -87,7 +87,7 @@ func (w *walker) enum(name string, tagged bool, n, whole *node, s *scope) {
 	for _, member := range n.get("body").children {
 		if member.is("enumerator") {
 			if members = append(members, member); !scoped {
-				s.declare(w.name(member.get("name")))
+				s.declare(w.text(member.get("name")))
 			}
 		}
 	}
@@ -96,7 +96,7 @@ func (w *walker) enum(name string, tagged bool, n, whole *node, s *scope) {
 	}
 	if name == "" {
 		for _, member := range members {
-			v := &Variable{Decl: w.decl(w.name(member.get("name")), member, s), Static: true, Initialised: true}
+			v := &Variable{Decl: w.decl(w.text(member.get("name")), member, s), Static: true, Initialised: true}
 			if s.class != nil {
 				s.class.Fields = append(s.class.Fields, v)
 			} else {

@@ -168,7 +168,10 @@ func Docstring(c *binding.Callable) string {
 		case binding.Constructor:
 			first = ""
 		}
-		return shownName(c) + (&speller{}).parameters(c, f, first, false) + "\n--\n\n" + docs[0]
+		// inspect reads only ASCII.
+		if params := (&speller{}).parameters(c, f, first, false); utf8.RuneCountInString(params) == len(params) {
+			return shownName(c) + params + "\n--\n\n" + docs[0]
+		}
 	}
 	for i, doc := range docs {
 		if doc != "" {

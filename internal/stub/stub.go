@@ -17,9 +17,17 @@ import (
 // Render returns the text of the module's .pyi.
 func Render(m *binding.Module) ([]byte, error) {
 	s := &speller{module: m, imports: map[string]bool{}}
+	inner, enums := map[*binding.Scope][]*binding.Scope{}, map[*binding.Scope][]*binding.Enum{}
+	for _, scope := range m.Scopes {
+		inner[scope.Parent] = append(inner[scope.Parent], scope)
+	}
+	for _, e := range m.Enums {
+		enums[e.In] = append(enums[e.In], e)
+	}
 	var t *template.Template
 	t, err := template.New("stub").Funcs(template.FuncMap{
-		"s": func() *speller { return s }, "doc": pythonDoc, "hasVariables": HasVariables,
+		"s": func() *speller { return s }, "doc": pythonDoc,
+		"inner": func(s *binding.Scope) []*binding.Scope { return inner[s] }, "enums": func(s *binding.Scope) []*binding.Enum { return enums[s] },
 		"indented": func(name string, scope *binding.Scope) (string, error) {
 			var body bytes.Buffer
 			outer := s.scope
@@ -93,16 +101,6 @@ func pythonDoc(text string) string {
 // HasVariables reports whether a scope, or a base of its class, has statics that can change.
 func HasVariables(s *binding.Scope) bool {
 	return len(s.Variables) > 0 || s.Class != nil && slices.ContainsFunc(s.Class.Bases, func(base *binding.Class) bool { return HasVariables(base.Scope) })
-}
-
-// Inner returns the classes and submodules directly inside a scope.
-func (s *speller) Inner(outer *binding.Scope) []*binding.Scope {
-	return slices.DeleteFunc(slices.Clone(s.module.Scopes), func(scope *binding.Scope) bool { return scope.Parent != outer })
-}
-
-// Enums returns the enums directly inside a scope.
-func (s *speller) Enums(outer *binding.Scope) []*binding.Enum {
-	return slices.DeleteFunc(slices.Clone(s.module.Enums), func(e *binding.Enum) bool { return e.In != outer })
 }
 
 // Number spells the value of an enum's member.
