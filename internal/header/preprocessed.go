@@ -37,7 +37,7 @@ type macro struct {
 
 // splitPreprocessed reads the output. boundName gives the name by which to call a file if
 // it is a bound one, and "" if not.
-func splitPreprocessed(text string, family toolchain.Family, boundName func(file string) string) *preprocessed {
+func splitPreprocessed(text string, family string, boundName func(file string) string) *preprocessed {
 	p := &preprocessed{macros: map[string]*macro{}, declares: map[string]bool{}}
 	var code, bound strings.Builder
 	var pos diag.Pos
