@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,7 +32,7 @@ func (j *job) compileAll(ctx context.Context, compiles []plan.Compile) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			outcome, err := j.engine.Do(ctx, j.compileAction(c))
+			outcome, err := j.compile(ctx, c, false)
 			if err == nil && outcome.Rejected {
 				return toolchain.CompileError(c.Source, outcome.Log)
 			} else if err == nil {
@@ -58,34 +59,57 @@ func (j *job) toolKey(compiler *toolchain.Compiler, args []string) []string {
 	return key
 }
 
-func (j *job) compileAction(c plan.Compile) *engine.Action {
-	args := c.Args()
+// compile brings an object up to date. Errors in the code are an outcome, not an error.
+func (j *job) compile(ctx context.Context, c plan.Compile, urgent bool) (engine.Outcome, error) {
+	args, depfile := c.Args(), j.engine.Files.Abs(c.Depfile())
 	expanded := toolchain.Expand(args, j.Root)
-	return &engine.Action{
-		Title: "compile " + strings.TrimPrefix(c.Source, plan.WorkDir+"/"), Key: j.toolKey(c.Compiler, args),
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	return j.engine.Do(ctx, &engine.Action{
+		Title: "compile " + shownSource(c), Key: j.toolKey(c.Compiler, args), Urgent: urgent,
 		Inputs: []string{c.Source}, Outputs: append([]string{c.Object}, toolchain.SideOutputs(expanded, c.Object)...),
 		SearchDirs: c.Compiler.SearchDirs(expanded), Roots: j.Roots(),
 		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
-			depfile := j.engine.Files.Abs(c.Depfile())
-			_ = os.Remove(depfile)
-			log, err := j.launch(ctx, run, c.Compiler, args)
-			listed, readErr := os.ReadFile(depfile)
-			outcome := engine.Outcome{Read: toolchain.ParseDepfile(string(listed)), Log: log}
-			switch {
-			case err == nil:
-				return outcome, readErr
-			case !proc.Failed(err):
-				return outcome, err
-			case readErr != nil || !toolchain.OnlyCodeErrors(log):
-				for _, message := range toolchain.ParseErrors(log) {
-					outcome.Read = append(outcome.Read, message.Pos.File)
-				}
-				return outcome, toolchain.CompileError(c.Source, log)
+			preamble := j.preambleOf(c, readDepfile(depfile))
+			if preamble == nil {
+				return j.runCompiler(ctx, run, c)
 			}
-			outcome.Rejected = true
-			return outcome, nil
+			header, due := preamble.prepare()
+			if header != "" && preamble.try(ctx, run, header) {
+				return engine.Outcome{Read: readDepfile(depfile)}, nil
+			} else if due {
+				beside.Go(func() { preamble.precompile(ctx) })
+			}
+			outcome, err := j.runCompiler(ctx, run, c)
+			if err == nil && !outcome.Rejected && !due && (header != "" || outcome.Log != "") {
+				preamble.forget() // the source has warnings, or the header is damaged
+			}
+			return outcome, err
 		},
+	})
+}
+
+func shownSource(c plan.Compile) string { return strings.TrimPrefix(c.Source, plan.WorkDir+"/") }
+
+func (j *job) runCompiler(ctx context.Context, run engine.Runner, c plan.Compile) (engine.Outcome, error) {
+	depfile := j.engine.Files.Abs(c.Depfile())
+	_ = os.Remove(depfile)
+	log, err := j.launch(ctx, run, c.Compiler, c.Args())
+	listed, readErr := os.ReadFile(depfile)
+	outcome := engine.Outcome{Read: toolchain.ParseDepfile(string(listed)), Log: log}
+	switch {
+	case err == nil:
+		return outcome, readErr
+	case !proc.Failed(err):
+		return outcome, err
+	case readErr != nil || !toolchain.OnlyCodeErrors(log):
+		for _, message := range toolchain.ParseErrors(log) {
+			outcome.Read = append(outcome.Read, message.Pos.File)
+		}
+		return outcome, toolchain.CompileError(c.Source, log)
 	}
+	outcome.Rejected = true
+	return outcome, nil
 }
 
 // launch runs a compile through the launcher, if there is one, and returns the compiler's

@@ -207,9 +207,7 @@ func (j *job) compileGlue(ctx context.Context, unit *header.Unit, rejected bindi
 		var outcome engine.Outcome
 		err = together(ctx, 2, func(ctx context.Context, step int) (err error) {
 			if step == 0 {
-				action := j.compileAction(compile)
-				action.Urgent = true
-				outcome, err = j.engine.Do(ctx, action)
+				outcome, err = j.compile(ctx, compile, true)
 				return err
 			}
 			if j.stub, err = stub.Render(bound); err != nil {

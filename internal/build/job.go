@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"extbuild/internal/check"
 	"extbuild/internal/diag"
@@ -25,6 +26,8 @@ type job struct {
 	log       *logger
 	libraries []*library
 	failure   error // of an optional module, which is then left out
+
+	precompiling atomic.Int32 // how many preambles were due
 
 	mu     sync.Mutex // guards report.Warnings
 	report *ModuleReport

@@ -91,6 +91,18 @@ func (e *Engine) Do(ctx context.Context, a *Action) (Outcome, error) {
 	return outcome, err
 }
 
+// Recall is Do for an action that must not run. It reports whether the cache had the outcome.
+func (e *Engine) Recall(a *Action) (Outcome, bool) { return e.replayAny(a, e.load(e.key(a))) }
+
+func (e *Engine) replayAny(a *Action, records []record) (Outcome, bool) {
+	for _, r := range records {
+		if outcome, ok := e.replay(a, r); ok {
+			return outcome, true
+		}
+	}
+	return Outcome{}, false
+}
+
 func (e *Engine) do(ctx context.Context, a *Action) (Outcome, error) {
 	key := e.key(a)
 	// Of two equal actions, the second waits and finds the first one's record.
@@ -100,10 +112,8 @@ func (e *Engine) do(ctx context.Context, a *Action) (Outcome, error) {
 	defer lock.Unlock()
 
 	records := e.load(key)
-	for _, r := range records {
-		if outcome, ok := e.replay(a, r); ok {
-			return outcome, nil
-		}
+	if outcome, ok := e.replayAny(a, records); ok {
+		return outcome, nil
 	}
 	// An action that read an interpreter's headers is of no use to those for other
 	// interpreters, so they need not wait for it.
