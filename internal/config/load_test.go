@@ -79,6 +79,8 @@ func TestWhatEditorsAndShellHabitsLeaveIsNamed(t *testing.T) {
 		module + `libraries = ["libz.so"]`:                                  "as -l takes it",
 		module + `cflags = ["-DA=1 -DB=2"]`:                                 `of its own: "-DA=1", "-DB=2"`,
 		module + "[[module.files]]\nsources = ['a.c']\ncflags = ['-I src']": "extbuild.toml:6: cflags cannot hold",
+		module + "[package]\nexclude = ['src\\private']":                    "extbuild.toml:5: exclude: ",
+		module + "[package]\nexclude = ['/private']":                        "can match no file",
 		"[project]\n" + module:                                              "belongs in pyproject.toml",
 	})
 	if _, err := load(t, FileName, module+`cflags = ['-DA="a -b"', "-Imy folder", "-DB=1 - 2"]`+"\nlibraries = [':libz.a']"); err != nil {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"extbuild/internal/diag"
 )
 
@@ -23,6 +25,13 @@ type Package struct {
 }
 
 func (p Package) validate() error {
+	// An exclusion may match nothing, as in an sdist, so one that never could must be caught here.
+	for _, glob := range p.Exclude {
+		if !filepath.IsLocal(glob) || strings.ContainsAny(glob, backslashed) || !doublestar.ValidatePattern(glob) {
+			return diag.Usagef(p.Places.Of("exclude"), "exclude: %q can match no file of the project", glob).
+				Hintf("start it at the config's folder, close each bracket, and %s", slashHint)
+		}
+	}
 	return cmp.Or(CheckGlobs(p.Include, p.Places.Of("include"), "include"), CheckGlobs(p.Exclude, p.Places.Of("exclude"), "exclude"),
 		CheckGlobs(p.External, p.Places.Of("external"), "external"))
 }

@@ -1,7 +1,6 @@
 package dist
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -84,20 +83,20 @@ func (p *project) gather(ctx context.Context, paths, inputs []string) (found, in
 	if included, err = p.included(); err != nil {
 		return nil, nil, err
 	}
-	ignored := p.ignoredByGit(ctx, found)
-	for _, path := range slices.Concat(included, inputs) {
-		delete(ignored, filepath.Clean(path))
+	asked := map[string]bool{}
+	for _, path := range slices.Concat(included, inputs, p.meta.Inputs) {
+		asked[filepath.Clean(path)] = true
 	}
-	var dropped []string
-	found = slices.DeleteFunc(found, func(path string) bool {
-		// Python files that git ignores are generated ones, without which the package breaks.
-		drop := ignored[path] && !isPython(path) && !p.Generates(path)
-		if drop {
-			dropped = append(dropped, path)
-		}
-		return drop
+	// Python files that git ignores are generated ones, without which the package breaks.
+	doubtful := slices.DeleteFunc(slices.Clone(found), func(path string) bool {
+		return asked[path] || isPython(path) || filepath.Base(path) == "py.typed" || p.Generates(path)
 	})
-	p.noteLeftOut("what git ignores", dropped)
+	ignored, err := p.ignoredByGit(ctx, doubtful)
+	if err != nil {
+		return nil, nil, err
+	}
+	found = slices.DeleteFunc(found, func(path string) bool { return ignored[path] })
+	p.noteLeftOut("what git ignores", slices.DeleteFunc(doubtful, func(path string) bool { return !ignored[path] }))
 	p.noteLeftOut("shared libraries", slices.DeleteFunc(p.libraries, func(path string) bool { return slices.Contains(included, path) }))
 	p.libraries = nil
 	return found, included, nil
@@ -185,6 +184,10 @@ func (p *project) holdsAny(dir string, names ...string) bool {
 
 func (p *project) excludes(path string) bool {
 	return slices.ContainsFunc(p.Package.Exclude, func(glob string) bool {
+		// As in .gitignore, *.key is meant for every folder.
+		if !strings.Contains(glob, "/") && strings.Contains(glob, "*") {
+			glob = "**/" + glob
+		}
 		glob = filepath.Clean(glob)
 		return glob == path || doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
 	})
@@ -227,20 +230,27 @@ func (p *project) isSweptUp(path, glob string) bool {
 
 // ignoredByGit asks git, which alone knows all its rules. An unpacked sdist, or a project in
 // an ignored folder of someone else's repository, has nothing ignored.
-func (p *project) ignoredByGit(ctx context.Context, files []string) map[string]bool {
-	if len(files) == 0 || cache.StatOf(p.path(metadata.PkgInfo)).Exists() {
-		return nil
+func (p *project) ignoredByGit(ctx context.Context, files []string) (map[string]bool, error) {
+	if len(files) == 0 || cache.StatOf(p.path(metadata.PkgInfo)).Exists() || !isInRepository(p.Root) {
+		return nil, nil
 	}
 	out, err := proc.Run(ctx, proc.Command{Args: strings.Fields("git ls-files -z --others --ignored --exclude-standard --directory"), Dir: p.Root})
-	if err != nil && cache.StatOf(p.path(".git")).Exists() {
-		p.say("warning: git cannot tell what it ignores, so those files are packed too: %v\n%s", err, bytes.TrimSpace(out.Stderr))
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		// Deep in an ignored folder, ls-files stops with "directory entry not superset of prefix".
+		if _, other := proc.Run(ctx, proc.Command{Args: []string{"git", "check-ignore", "--quiet", p.File}, Dir: p.Root}); other == nil {
+			return nil, nil
+		}
+		return nil, diag.Failf(diag.Pos{File: files[0]}, "git cannot tell whether it ignores this file, which may be private: %v", err).WithOutput(string(out.Stderr)).
+			Hintf("install git or mend what it reports; or name such files in include or exclude under [package]")
 	}
 	listed := map[string]bool{}
 	for path := range strings.SplitSeq(string(out.Stdout), "\x00") {
 		listed[filepath.Clean(path)] = path != ""
 	}
 	if listed[p.File] {
-		return nil
+		return nil, nil
 	}
 	// A link is no way around the rules: what counts is also where a file really is.
 	root, _ := filepath.EvalSymlinks(p.Root)
@@ -254,5 +264,14 @@ func (p *project) ignoredByGit(ctx context.Context, files []string) map[string]b
 			}
 		}
 	}
-	return ignored
+	return ignored, nil
+}
+
+func isInRepository(dir string) bool {
+	for ; !cache.StatOf(filepath.Join(dir, ".git")).Exists(); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+	return true
 }

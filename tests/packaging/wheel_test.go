@@ -104,7 +104,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameMetadata(t *testing.T) {
 
 func TestNothingPrivateOrBuiltIsPackedUnasked(t *testing.T) {
 	t.Parallel()
-	p := geo(t, "-- .gitignore --\nsecret.txt\n")
+	p := geo(t, "-- .gitignore --\nsecret.txt\narea.h\ncore.c\n")
 	for _, file := range strings.Fields(`.env .venv/pyvenv.cfg notes.txt build/x.o src/geo/.env src/geo/prod.env src/geo/secret.txt
 		src/geo/__pycache__/x.pyc src/geo/env/pyvenv.cfg src/geo/env/x.py src/geo/old.cpython-39-x86_64-linux-gnu.so src/geo/x.py~ tests/.env`) {
 		p.Write(file, "private")
@@ -118,7 +118,11 @@ func TestNothingPrivateOrBuiltIsPackedUnasked(t *testing.T) {
 	p.expectNames(p.wheel(), geoWheelNames(suffix, "geo/borrowed/kept.txt")...)
 	p.expectNames(p.sdist(), geoSdistNames("src/geo/borrowed/kept.txt")...)
 
-	p.replace("extbuild.toml", "[package]", "[package]\ninclude = ['src/geo/secret.txt', 'notes.*']\nexclude = ['tests', '**/borrowed']")
+	p.must(os.RemoveAll(p.Path("dist")))
+	p.with("GIT_DIR=nowhere").refuses(1, "wheel", "git cannot tell whether it ignores")
+
+	p.Write("src/geo/data/id.key", "private")
+	p.replace("extbuild.toml", "[package]", "[package]\ninclude = ['src/geo/secret.txt', 'notes.*']\nexclude = ['tests', '**/borrowed', '*.key']")
 	p.expectNames(p.wheel(), geoWheelNames(suffix, "geo/secret.txt")...)
 	p.expectNames(p.sdist(), slices.DeleteFunc(geoSdistNames("src/geo/secret.txt", "notes.txt"), func(name string) bool { return name == "tests/test_geo.py" })...)
 }
@@ -144,6 +148,16 @@ func TestEachPythonsWheelHoldsOnlyItsOwnBinary(t *testing.T) {
 	p.must(os.RemoveAll(p.Path("dist")))
 	p.replace("extbuild.toml", "[package]", "[package]\ninclude = ['src/geo/*.so']")
 	p.refuses(2, "wheel --python 3.12", "extbuild.toml:2", "is not a module for a cp312-cp312 wheel")
+}
+
+func TestADebugPythonKeepsAssertionsAndItsWheelSaysSo(t *testing.T) {
+	t.Parallel()
+	p := geo(t, "")
+	p.add("native/core.c", "#if defined NDEBUG == defined Py_DEBUG\n#error\n#endif")
+	p.wheel()
+	wheel, said := p.archive("wheel", "--python", testenv.Python(t, "3.11d").Path)
+	expect(t, wheel, "-cp311-cp311d-")
+	expect(t, said, "warning: this wheel is for a debug build")
 }
 
 func TestAbi3GivesOneWheelCheckedOnEveryPython(t *testing.T) {
