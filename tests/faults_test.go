@@ -92,6 +92,30 @@ func TestInterruptedBuildLeavesTheOldModuleAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestASecondSignalEndsABuildThatIsStuck(t *testing.T) {
+	t.Parallel()
+	p := valueProject(t)
+	if err := syscall.Mkfifo(p.Path("flags"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	build := p.Command("extbuild", "build")
+	build.Env = append(build.Env, "CFLAGS=@flags")
+	if err := build.Start(); err != nil {
+		t.Fatal(err)
+	}
+	var pipe *os.File
+	eventually(t, "it reads the pipe", func() bool {
+		pipe, _ = os.OpenFile(p.Path("flags"), os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		return pipe != nil
+	})
+	defer pipe.Close()
+	eventually(t, "it ends", func() bool {
+		_ = build.Process.Signal(syscall.SIGTERM)
+		return len(processesIn(p.Dir)) == 0
+	})
+	_ = build.Wait()
+}
+
 func TestProcessWithTheOldModuleKeepsRunning(t *testing.T) {
 	t.Parallel()
 	p := valueProject(t)

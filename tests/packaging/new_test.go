@@ -61,6 +61,14 @@ importlib.reload(later)`, p.Path("later.c"))
 	expect(t, result.Stdout, "1")
 	expect(t, result.Stderr, "ImportError: later has changed, and its old code is still loaded")
 	v.prints("import later; print(later.value())", "2")
+
+	// Another tool's path hook still sees the import.
+	v.prints(`import importlib.machinery as m, sys
+class Loader(m.ExtensionFileLoader): pass
+sys.path_hooks.insert(0, m.FileFinder.path_hook((Loader, m.EXTENSION_SUFFIXES), (m.SourceFileLoader, [".py"])))
+sys.path_importer_cache.clear()
+import later
+print(type(later.__loader__).__name__)`, "Loader")
 }
 
 func TestANewProjectsMagefileWorks(t *testing.T) {
