@@ -48,7 +48,7 @@ func (c class) Flags() string {
 		name string
 		set  bool
 	}{
-		{"LINKED", c.Linked}, {"HEAP", c.OnHeap()}, {"TRACKED", c.Tracked}, {"PLAIN", c.Plain}, {"UNLOCKED", c.Unlocked},
+		{"LINKED", c.Linked}, {"HEAP", c.OnHeap()}, {"TRACKED", c.Tracked || c.isLent()}, {"PLAIN", c.Plain}, {"UNLOCKED", c.Unlocked},
 		{"FINAL", c.IsHandle() || c.C.Final},
 	} {
 		if flag.set {
@@ -56,6 +56,11 @@ func (c class) Flags() string {
 		}
 	}
 	return strings.Join(flags[min(1, len(flags)-1):], " | ")
+}
+
+// isLent reports whether an instance may be borrowed, and so lead the collector to its owner.
+func (c class) isLent() bool {
+	return c.w.lent[c.Class] || slices.ContainsFunc(c.Bases, func(base *binding.Class) bool { return c.w.Class(base).isLent() })
 }
 
 // Doc is the type's docstring.

@@ -50,7 +50,7 @@ type writer struct {
 	identifiers map[any]string
 	used        map[string]bool // the identifiers
 	defined     map[string]bool // the helpers
-	made        map[*binding.Class]bool
+	made, lent  map[*binding.Class]bool
 	helpers     bytes.Buffer // the converters' text, each after those that it calls
 
 	Spellings []string
@@ -67,7 +67,7 @@ const compactFrom = 64
 func Render(m *binding.Module) (*Glue, error) {
 	w := &writer{
 		Module: m, CXX: m.Unit.Language == toolchain.CXX, Init: check.InitName(m.Name),
-		identifiers: map[any]string{}, used: map[string]bool{}, defined: map[string]bool{}, made: map[*binding.Class]bool{}, nameSlots: map[string]int{},
+		identifiers: map[any]string{}, used: map[string]bool{}, defined: map[string]bool{}, made: map[*binding.Class]bool{}, lent: map[*binding.Class]bool{}, nameSlots: map[string]int{},
 	}
 	var err error
 	w.templates, err = template.New("").Funcs(template.FuncMap{
@@ -108,27 +108,6 @@ func Render(m *binding.Module) (*Glue, error) {
 	}
 	g.assemble(head.String() + code + tail.String())
 	return g, nil
-}
-
-// runtimeParts gives the words that show a need for each optional part of the runtime.
-var runtimeParts = []struct{ name, signs string }{
-	{"objects", "eb_classes eb_add_variables eb_load_callback eb_keep( eb_lend eb_pin"},
-	{"operators", "eb_binary eb_compare( eb_as_size eb_subscript eb_assign_subscript"},
-	{"variables", "eb_add_variables"},
-	{"callbacks", "eb_load_callback eb_overrides eb_instance_deleter"},
-	{"overloads", "eb_forms eb_dispatch"},
-	{"enums", "eb_add_enum"},
-	{"buffers", "eb_buffer EB_BUFFER eb_make_array EB_ARRAY"},
-	{"outputs", "eb_allocate_output eb_check_length eb_make_array"},
-	{"extras", "eb_read_code_point eb_read_complex _wide( _path( _seconds( eb_load_chars eb_write_back"},
-}
-
-func features(code string) map[string]bool {
-	has := map[string]bool{"arrays": strings.Contains(code, "eb_make_array"), "sharing": strings.Contains(code, "EB_SHARED")}
-	for _, part := range runtimeParts {
-		has[part.name] = slices.ContainsFunc(strings.Fields(part.signs), func(sign string) bool { return strings.Contains(code, sign) })
-	}
-	return has
 }
 
 // markSign starts a line that names the region which follows. Quoted text cannot hold it.

@@ -50,7 +50,7 @@ func longText(text string) string {
 // comment makes anything safe to stand inside /* */.
 func comment(thing any) string {
 	quoted := quote(fmt.Sprint(thing))
-	return strings.NewReplacer("*/", "* /", "/*", "/ *").Replace(strings.ReplaceAll(quoted[1:len(quoted)-1], "/*/", "/ * /"))
+	return strings.ReplaceAll(strings.ReplaceAll(quoted[1:len(quoted)-1], "*/", "* /"), "/*", "/ *")
 }
 
 func bit(set bool) int {

@@ -172,6 +172,7 @@ func (w *writer) addressOf(value string) string {
 func (w *writer) wrap(v *binding.Value, pointer, release string) string {
 	constant := either(v.Writes || v.Class.IsHandle(), "", " | EB_CONST")
 	if release == "" {
+		w.lent[v.Class] = true
 		return fmt.Sprintf("eb_wrap(cx, %s, %s, EB_BORROWED%s, NULL, NULL)", w.Descriptor(v.Class), pointer, constant)
 	}
 	return fmt.Sprintf("eb_wrap(cx, %s, %s, 0%s, %[2]s, %[4]s)", w.Descriptor(v.Class), pointer, constant, release)

@@ -61,15 +61,32 @@ static eb_link *attach_link(PyObject *instance, eb_class *cls, size_t room)
     return refuse(PyExc_TypeError, cls, "is initialised already");
 }
 
+/* Before Python 3.12, and in the stable ABI, nothing gives an object of the collector's more room. */
+#if defined(Py_LIMITED_API) || PY_VERSION_HEX < 0x030c0000
+#define HAS_ROOM(type) (!PyType_IS_GC(type))
+#define PyUnstable_Object_GC_NewWithExtraData(type, size) NULL
+#else
+#define HAS_ROOM(type) 1
+#endif
+
+/* An instance that holds its object refers to nothing, so the collector need not track it. */
+static PyObject *allocate_with_room(PyTypeObject *type, size_t size)
+{
+    if (PyType_IS_GC(type)) return PyUnstable_Object_GC_NewWithExtraData(type, size);
+    eb_instance *instance = PyObject_Malloc(sizeof *instance + size);
+    if (!instance) return PyErr_NoMemory();
+    memset(instance, 0, sizeof *instance);
+    return PyObject_Init((PyObject *)instance, type);
+}
+
 void *eb_reserve_slowly(eb_blank *blank, eb_state *state, eb_class *cls, PyObject *self)
 {
     PyObject *type = state->slots[cls->slot];
     if (self == type) self = NULL;
-    if (!self && !(cls->flags & EB_LINKED)) {
-        eb_instance *instance = PyObject_Malloc(sizeof *instance + cls->size);
-        if (!instance) return PyErr_NoMemory();
-        memset(instance, 0, sizeof *instance);
-        *blank = (eb_blank){PyObject_Init((PyObject *)instance, (PyTypeObject *)type), 1};
+    if (!self && !(cls->flags & EB_LINKED) && HAS_ROOM((PyTypeObject *)type)) {
+        PyObject *instance = allocate_with_room((PyTypeObject *)type, cls->size);
+        if (!instance) return NULL;
+        *blank = (eb_blank){instance, 1};
         return EB_INLINE_OBJECT(instance);
     }
     PyObject *instance = self ? Py_NewRef(self) : allocate(type);
@@ -110,6 +127,7 @@ PyObject *eb_as_view(eb_context *cx, PyObject *made)
     if (made && cx->owner && cx->owner != Py_None) {
         eb_link *link = eb_link_of(made), *lender = eb_link_of(cx->owner);
         link->owner = Py_NewRef(lender && lender->owner ? lender->owner : cx->owner);
+        if (link->release) eb_guard(link->owner);
         if (eb_link_of(link->owner)) link->epoch = eb_link_of(link->owner)->epoch;
     }
     return made;

@@ -27,6 +27,21 @@ eb_pin eb_lend(PyObject *object)
 
 int eb_hold_pinned(eb_context *cx, PyObject *object) { return eb_keep_in(&cx->held, object, eb_pin_of(object)); }
 
+void eb_guard(PyObject *object)
+{
+    /* The last of each list is left to the loop, since a chain can be long. */
+    for (eb_link *link; (link = eb_root_link(object)) && !link->guarded;) {
+        link->guarded = 1;
+        object = NULL;
+        for (eb_kept *kept = link->kept; kept; kept = kept->next) {
+            eb_link *next = eb_root_link(kept->object);
+            if (!next || next->guarded) continue;
+            eb_guard(object);
+            object = kept->object;
+        }
+    }
+}
+
 int eb_keep(PyObject *keeper, PyObject *object, int pinned)
 {
     if (!object || object == Py_None || object == keeper || keeper == Py_None) return 0;
@@ -36,6 +51,7 @@ int eb_keep(PyObject *keeper, PyObject *object, int pinned)
         return 0;
     }
     if (kept && kept->owner && eb_link_of(kept->owner) == link) return 0; /* a part of itself */
+    if (link->release || link->guarded) eb_guard(object);
     /* A setter that is called again and again with one object needs it once. */
     int recent = 8;
     for (eb_kept *entry = link->kept; entry && recent--; entry = entry->next) {
@@ -107,6 +123,14 @@ static int traverse(PyObject *self, visitproc visit, void *arg)
     for (eb_kept *kept = link->kept; kept; kept = kept->next) Py_VISIT(kept->object);
     /* Callbacks that outlast finalize are native code's, and the collector must spare them. */
     return link->callbacks && !PyObject_GC_IsFinalized(self) ? eb_callback_hooks.traverse(link, visit, arg) : 0;
+}
+
+/* Objects that keep each other can be parted only if no destructor could notice. */
+static int clear(PyObject *self)
+{
+    eb_link *link = eb_link_of(self);
+    if (link && !link->release && !link->guarded && !link->callbacks) close_link(link);
+    return 0;
 }
 
 /* In a dead cycle, a destructor must run while the callbacks that it may call are whole. */

@@ -50,6 +50,7 @@ typedef struct eb_link {
     unsigned flags;
     unsigned epoch; /* a loan ends when its owner's moves on */
     int uses, lent;
+    int guarded; /* a destructor may follow its pointers, so the collector must not cut them */
 } eb_link;
 
 /* All types have this size, so that any can be bases together. An object that needs no
@@ -125,6 +126,8 @@ int eb_hold_pinned(eb_context *cx, PyObject *object);
 /* Keeps an object for as long as the keeper's own, or for ever if there is no keeper. */
 int eb_keep(PyObject *keeper, PyObject *object, int pinned);
 eb_link *eb_root_link(PyObject *object);
+/* Guards an object and all that it keeps. */
+void eb_guard(PyObject *object);
 
 /* An instance whose object is about to be constructed. */
 typedef struct { PyObject *instance; int unfinished; } eb_blank;

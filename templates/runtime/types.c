@@ -72,6 +72,7 @@ EB_SELDOM int eb_add_class(eb_state *state, const eb_type *type)
     if (cls->flags & EB_TRACKED) {
         flags |= Py_TPFLAGS_HAVE_GC;
         *end++ = (PyType_Slot){Py_tp_traverse, traverse};
+        *end++ = (PyType_Slot){Py_tp_clear, clear};
         *end++ = (PyType_Slot){Py_tp_finalize, finalize};
     }
     /* Python 3.10 goes on using the name, so it is one that lasts. */
