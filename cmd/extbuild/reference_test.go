@@ -95,6 +95,15 @@ func TestReferenceHasEveryKey(t *testing.T) {
 	expectSame(t, "key", found("`\\[*([a-z][a-z0-9-]*)", cells.String()), keys)
 }
 
+func TestBindingsPageHasEverySymbolKey(t *testing.T) {
+	page := read(t, "docs/bindings.md")
+	for key := range config.Schema()["definitions"].(map[string]any)["Symbol"].(map[string]any)["properties"].(map[string]any) {
+		if !regexp.MustCompile("(?m)^\\|[^|]*`" + key + "[` ]").MatchString(page) {
+			t.Errorf("the key %s is not documented", key)
+		}
+	}
+}
+
 // Each example is loaded among files that its patterns match.
 func TestExampleConfigsLoad(t *testing.T) {
 	examples := found("(?s)```toml\n(.*?)```", read(t, "docs/config.md")+read(t, "docs/ci.md")+read(t, "docs/typed-python.md"))

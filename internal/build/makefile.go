@@ -29,8 +29,14 @@ func Makefile(ctx context.Context, o Options, name string) ([]string, error) {
 		return nil, err
 	}
 	files := cache.NewFiles(s.project.Root)
+	const otherName = "write another with --file extbuild.mk, and run `make -f extbuild.mk`"
 	if files.Exists(name) && !hasMark(files.Abs(name)) {
-		return nil, notOurs(name).Hintf("write another with --file extbuild.mk, and run `make -f extbuild.mk`")
+		return nil, notOurs(name).Hintf(otherName)
+	}
+	for _, preferred := range []string{"GNUmakefile", "makefile"} {
+		if name == "Makefile" && files.Exists(preferred) && !hasMark(files.Abs(preferred)) {
+			return nil, diag.Failf(diag.Pos{File: preferred}, "make would read this file, and not a Makefile beside it").Hintf(otherName)
+		}
 	}
 	if files.Exists(makefile.Dir) && !hasMark(files.Abs(makefile.Helper)) {
 		return nil, notOurs(makefile.Dir).Hintf("rename it: a Makefile keeps its glue there")

@@ -52,7 +52,7 @@ func (s *session) matrix(ctx context.Context, o MatrixOptions) (*MatrixReport, e
 	if o.NoTest {
 		test = ""
 	}
-	if err := s.checkTestable(test); err != nil {
+	if err := cmp.Or(s.checkTestable(test), o.checkReplaceable("--junit", o.JUnit, "<?xml")); err != nil {
 		return nil, err
 	}
 	found := s.findCompilers(ctx)

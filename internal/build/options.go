@@ -4,15 +4,13 @@
 package build
 
 import (
-	"cmp"
+	"bytes"
 	"io"
-	"path/filepath"
-	"slices"
+	"os"
 	"strings"
 
 	"extbuild/detect"
 	"extbuild/internal/cache"
-	"extbuild/internal/config"
 	"extbuild/internal/diag"
 	"extbuild/internal/paths"
 	"extbuild/internal/plan"
@@ -46,43 +44,15 @@ type Options struct {
 	Read        func(paths []string) // is told the files that compiling and linking read
 }
 
-func (o Options) project() (*config.Project, []*config.Module, error) {
-	dir := cmp.Or(o.Dir, ".")
-	if !cache.StatOf(dir).IsDir {
-		return nil, nil, diag.Usagef(diag.Pos{File: dir}, "this is not a folder").Hintf("-C takes the project's folder")
+// checkReplaceable keeps a report from taking the place of a source, as when a flag's value was forgotten.
+func (o Options) checkReplaceable(flag, path, start string) error {
+	if path == "" || strings.HasPrefix(path, "/dev/") || cache.StatOf(o.fromUser(path)).Size == 0 {
+		return nil
 	}
-	if slices.ContainsFunc(o.Targets, config.IsTyped) {
-		project, err := config.FromTypedFiles(dir, o.Targets, o.Name, o.Compiler)
-		if err != nil {
-			return nil, nil, err
-		}
-		return project, project.Modules, nil
-	} else if o.Compiler != "" {
-		return nil, nil, diag.Usagef(diag.Pos{}, "--compiler applies only to .py files that are named").Hintf("name them, or set `compiler` in the config")
+	if text, _ := os.ReadFile(o.fromUser(path)); bytes.HasPrefix(text, []byte(start)) {
+		return nil
 	}
-	if slices.ContainsFunc(o.Targets, func(target string) bool { return namesFile(dir, target) }) {
-		project, err := config.FromFiles(dir, o.Targets, o.Name)
-		if err != nil {
-			return nil, nil, err
-		}
-		return project, project.Modules, nil
-	}
-	if o.Name != "" {
-		return nil, nil, diag.Usagef(diag.Pos{}, "--name applies only to a module that is made of named files").
-			Hintf("name the files too, or change `name` in the config")
-	}
-	project, err := config.Load(dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	modules, err := project.Select(o.Targets)
-	return project, modules, err
-}
-
-func namesFile(dir, target string) bool {
-	stat := cache.StatOf(filepath.Join(dir, target))
-	return config.IsSource(target) || config.IsHeader(target) || strings.Contains(target, "/") ||
-		target == "." || target == ".." || stat.Exists() && !stat.IsDir && strings.Contains(target, ".")
+	return diag.Usagef(diag.Pos{File: path}, "%s would replace this, which is not an earlier report", flag).Hintf("put the name of a new file after %s", flag)
 }
 
 // fromUser makes a path on the command line absolute.
@@ -98,13 +68,3 @@ func (s *session) fromRoot(path string) string {
 
 // shown returns a project's path as the user would type it in the current folder.
 func (s *session) shown(path string) string { return paths.Shown(paths.Abs(s.project.Root, path)) }
-
-// projectToClean needs no valid config where there is a work folder: files may have been
-// built without one, or its sources may be gone.
-func (o Options) projectToClean() (*config.Project, error) {
-	project, _, err := o.project()
-	if here := o.fromUser("."); (err != nil || project.Root != here) && cache.StatOf(filepath.Join(here, plan.WorkDir)).IsDir {
-		return &config.Project{Root: here}, nil
-	}
-	return project, err
-}

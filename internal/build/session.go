@@ -54,6 +54,9 @@ func open(ctx context.Context, o Options) (*session, error) {
 
 // load reads the project, and chooses no interpreter yet.
 func load(o Options) (*session, error) {
+	if err := o.checkReplaceable("--trace", o.Trace, `{"traceEvents"`); err != nil {
+		return nil, err
+	}
 	project, selected, err := o.project()
 	if err != nil {
 		return nil, err

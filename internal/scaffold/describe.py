@@ -106,7 +106,7 @@ def let_command_adjust(dist: Any) -> None:
 
 
 def local(path: Any) -> str:
-    relative = os.path.relpath(path)
+    relative = os.path.relpath(path or ".")
     return str(path) if os.path.isabs(path) and relative.startswith("..") else relative
 
 

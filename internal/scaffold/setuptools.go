@@ -54,7 +54,9 @@ func askSetuptools(ctx context.Context, root string, declared *config.Declared, 
 	if failure == nil {
 		found, failure = describe(ctx, root, private.Interpreter())
 	}
-	if failure != nil {
+	if failure != nil && failure.Error() == err.Error() {
+		return nil, err
+	} else if failure != nil {
 		return nil, fmt.Errorf("%w\nand with its build requirements alone: %w", err, failure)
 	}
 	return found, nil

@@ -30,7 +30,7 @@ func TestInitCarriesASetupScriptOver(t *testing.T) {
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-fast = Extension("old._fast", ["c/fast.c"], define_macros=[("GREETING", '"it\'s \\"here\\""')], libraries=["m"])
+fast = Extension("old._fast", ["c/fast.c"], define_macros=[("GREETING", '"it\'s \\"here\\""')], libraries=["m"], include_dirs=[""])
 setup(
     name="old", version="3.1", license="MIT", author="The project", author_email="old@example.org",
     package_dir={"": "lib"}, packages=["old"], package_data={"old": ["*.txt"]}, scripts=["run.sh"],
