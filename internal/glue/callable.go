@@ -170,7 +170,7 @@ func (v visit) Made() (made []string, err error) {
 			continue
 		case p.Count >= 0:
 			expression, err = v.w.converter("make", p.Value, false)
-			expression += fmt.Sprintf("(cx, %s, (Py_ssize_t)arg%d)", name, p.Count+1)
+			expression += fmt.Sprintf("(eb_cx, %s, (Py_ssize_t)arg%d)", name, p.Count+1)
 		default:
 			expression, err = v.w.Make(p.Value, name, p.Type.Referent() == p.Type && !p.Type.Const && !p.Value.Is(binding.Python) || p.Type.Kind == "rvalue")
 		}

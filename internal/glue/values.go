@@ -58,7 +58,7 @@ func (w *writer) Load(v *binding.Value, source, variable string) (string, error)
 	case binding.Object, binding.Unique:
 		load = fmt.Sprintf("eb_load_object(%%[1]s, %s, %d, &%%[2]s)", w.Descriptor(v.Class), bit(v.Writes))
 	case binding.Callee:
-		load = fmt.Sprintf("eb_load_callback(cx->state, %%[1]s, %d, &%%[2]s)", bit(v.Type.Is(header.Pointer)))
+		load = fmt.Sprintf("eb_load_callback(eb_cx->state, %%[1]s, %d, &%%[2]s)", bit(v.Type.Is(header.Pointer)))
 	case binding.Array:
 		return w.loadBuffer(v, source, variable, 1), nil
 	default:
@@ -66,7 +66,7 @@ func (w *writer) Load(v *binding.Value, source, variable string) (string, error)
 		if err != nil {
 			return "", err
 		}
-		load = name + "(cx, %[1]s, &%[2]s)"
+		load = name + "(eb_cx, %[1]s, &%[2]s)"
 	}
 	return unlessNone(v, source, fmt.Sprintf(load, source, variable)), nil
 }
@@ -148,7 +148,7 @@ func (w *writer) Make(v *binding.Value, value string, spent bool) (string, error
 		if v.Enum.In == nil {
 			return either(v.Type.Signed, "PyLong_FromLongLong((long long)", "PyLong_FromUnsignedLongLong((unsigned long long)") + value + ")", nil
 		}
-		return fmt.Sprintf("eb_make_enum(cx->state, &eb_enum_%s, (unsigned long long)%s)", w.EnumID(v.Enum), value), nil
+		return fmt.Sprintf("eb_make_enum(eb_cx->state, &eb_enum_%s, (unsigned long long)%s)", w.EnumID(v.Enum), value), nil
 	case binding.Object, binding.Unique:
 		if v.Borrowed {
 			return w.wrap(v, either(v.Is(binding.Unique), value+".get()", either(v.ByPointer, value, w.addressOf(value))), ""), nil
@@ -161,7 +161,7 @@ func (w *writer) Make(v *binding.Value, value string, spent bool) (string, error
 		return !v.Borrowed && (v.Is(binding.Unique) || v.Is(binding.Object) && v.Class.C.Movable)
 	}))
 	name, err := w.converter("make", v, moves)
-	return name + "(cx, " + either(moves, "eb_move("+value+")", value) + ")", err
+	return name + "(eb_cx, " + either(moves, "eb_move("+value+")", value) + ")", err
 }
 
 func (w *writer) addressOf(value string) string {
@@ -173,9 +173,9 @@ func (w *writer) wrap(v *binding.Value, pointer, release string) string {
 	constant := either(v.Writes || v.Class.IsHandle(), "", " | EB_CONST")
 	if release == "" {
 		w.lent[v.Class] = true
-		return fmt.Sprintf("eb_wrap(cx, %s, %s, EB_BORROWED%s, NULL, NULL)", w.Descriptor(v.Class), pointer, constant)
+		return fmt.Sprintf("eb_wrap(eb_cx, %s, %s, EB_BORROWED%s, NULL, NULL)", w.Descriptor(v.Class), pointer, constant)
 	}
-	return fmt.Sprintf("eb_wrap(cx, %s, %s, 0%s, %[2]s, %[4]s)", w.Descriptor(v.Class), pointer, constant, release)
+	return fmt.Sprintf("eb_wrap(eb_cx, %s, %s, 0%s, %[2]s, %[4]s)", w.Descriptor(v.Class), pointer, constant, release)
 }
 
 // A conversion is what the template of a converter is given.

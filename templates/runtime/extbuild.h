@@ -167,7 +167,7 @@ static inline void eb_close_context(eb_context *context)
 {
     if (EB_UNLIKELY(context->held)) eb_release_kept(context->held);
 }
-#define EB_CONTEXT(state) eb_context eb_here EB_CLEANUP(eb_close_context) = {state, NULL, NULL, 0}, *const cx EB_UNUSED = &eb_here
+#define EB_CONTEXT(state) eb_context eb_here EB_CLEANUP(eb_close_context) = {state, NULL, NULL, 0}, *const eb_cx EB_UNUSED = &eb_here
 int eb_hold(eb_context *cx, PyObject *object);
 
 typedef struct {

@@ -129,12 +129,12 @@ PyObject *eb_copy(PyObject *self, PyObject *memo)
     eb_class *cls = eb_class_of(self);
     (void)memo;
     /* A copy of only the bound part would pass for the whole. */
-    if (!cls || !cls->copy || cx->state->slots[cls->slot] != (PyObject *)Py_TYPE(self)) {
+    if (!cls || !cls->copy || eb_cx->state->slots[cls->slot] != (PyObject *)Py_TYPE(self)) {
         return PyErr_Format(PyExc_TypeError, "cannot copy an instance of %R", Py_TYPE(self));
     }
     void *object = eb_find_object(self, cls, 0);
-    cx->owner = self;
-    PyObject *copy = object ? cls->copy(cx, cls, object) : NULL;
+    eb_cx->owner = self;
+    PyObject *copy = object ? cls->copy(eb_cx, cls, object) : NULL;
     eb_link *link = eb_link_of(self);
     for (eb_kept *kept = copy && link ? link->kept : NULL; kept; kept = kept->next) {
         if (eb_keep(copy, kept->object, 1)) {
