@@ -12,7 +12,7 @@ type feature struct{ name, signs string }
 
 // runtimeParts are the features that have a file of their own in the runtime.
 var runtimeParts = []feature{
-	{"objects", "eb_classes eb_add_variables eb_load_callback eb_keep eb_lend"},
+	{"objects", "eb_classes eb_load_callback eb_keep eb_lend"},
 	{"operators", "eb_binary eb_compare eb_as_size eb_subscript eb_assign_subscript"},
 	{"variables", "eb_add_variables"},
 	{"callbacks", "eb_load_callback eb_overrides eb_instance_deleter"},

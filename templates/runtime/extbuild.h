@@ -132,6 +132,8 @@ PyObject *eb_constant(PyObject *value);
 int eb_add_submodule(eb_state *state, int scope, const char *name, int slot);
 int eb_add_functions(eb_state *state, int scope, PyMethodDef *functions);
 int eb_add_exception(eb_state *state, int scope, const char *name, int slot, const char *doc, PyObject *base);
+/* In variables.c: globals and static members that can change. */
+int eb_add_variables(eb_state *state, int scope, PyGetSetDef *variables);
 
 static inline void eb_drop(PyObject **object) { Py_XDECREF(*object); }
 #define EB_AUTO EB_CLEANUP(eb_drop)

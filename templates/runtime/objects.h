@@ -233,9 +233,6 @@ Py_ssize_t eb_as_size(PyObject *result);
 PyObject *eb_subscript(PyObject *self, PyObject *key, eb_function function, eb_function size);
 int eb_assign_subscript(PyObject *self, PyObject *key, PyObject *value, eb_function function, eb_function size);
 
-/* In variables.c: globals and static members that can change. */
-int eb_add_variables(eb_state *state, int scope, PyGetSetDef *variables);
-
 EB_END
 
 #endif

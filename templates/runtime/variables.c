@@ -1,5 +1,5 @@
 /* Globals and static members that can change. A descriptor reads and writes each one. */
-#include "objects.h"
+#include "extbuild.h"
 
 typedef struct {
     PyObject_HEAD
