@@ -169,14 +169,14 @@ func TestHeaderTranscripts(t *testing.T) {
 
 func TestValuesCrossTheGlueOfGeneratedHeaders(t *testing.T) {
 	t.Parallel()
-	for seed, family := range map[string]string{"1": "gcc", "2": "clang"} {
-		t.Run(family, func(t *testing.T) {
+	for _, c := range []struct{ seed, family, flags string }{{"1", "gcc", ""}, {"2", "clang", ""}, {"3", "gcc", "-DEB_COMPACT"}} {
+		t.Run(c.seed, func(t *testing.T) {
 			t.Parallel()
 			p := copied(t, "tests/testdata/generated")
-			useCompiler(t, p, family, "-O0")
-			p.Run("python", "generated.py", "write", seed)
+			useCompiler(t, p, c.family, "-O0 "+c.flags)
+			p.Run("python", "generated.py", "write", c.seed)
 			p.Run("extbuild", "build")
-			p.Run("python", "generated.py", "check", seed)
+			p.Run("python", "generated.py", "check", c.seed)
 		})
 	}
 }

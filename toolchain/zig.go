@@ -73,9 +73,3 @@ func (c *Compiler) findMusl(ctx context.Context) ([]string, error) {
 	return nil, cmp.Or(ctx.Err(), error(diag.Failf(diag.Pos{File: c.Path}, "this zig cannot link for musl: %v", err).
 		WithOutput(string(out.Stderr)).Hintf("install a newer zig")))
 }
-
-// IsStandardInput reports whether a depfile's entry stands for that. zig copies it to a temporary file.
-func IsStandardInput(path string) bool {
-	copied, _ := filepath.Match("????????*-stdin.*", filepath.Base(path))
-	return path == "-" || path == "<stdin>" || copied && filepath.Base(filepath.Dir(path)) == "tmp"
-}

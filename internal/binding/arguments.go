@@ -44,8 +44,8 @@ func (a *arguments) assignUses() *problem {
 	a.pairCallback()
 	for _, arg := range a.undecided(func(*Arg) bool { return true }) {
 		shape, keyed := k.Buffers[arg.CName]
-		if _, err := strconv.Atoi(arg.Extent); !keyed && arg.IsArray && (err == nil || a.named(arg.Extent) != nil || arg.Extent != "" && a.Class == nil) {
-			shape = []string{strings.TrimPrefix(arg.Extent, "static ")}
+		if !keyed && len(arg.Extents) > 0 && a.canEvaluate(arg.Extents[0]) {
+			shape = arg.Extents[:1]
 		}
 		if len(shape) > 0 {
 			if trouble := a.pair(arg, shape); trouble != nil {
@@ -114,7 +114,7 @@ func (a *arguments) resolve(arg *Arg) (trouble *problem) {
 func (a *arguments) input(arg *Arg) (trouble *problem) {
 	t, to := arg.Type, arg.Type.Referent()
 	if class := a.pointee(t); class != nil {
-		if arg.IsArray {
+		if len(arg.Extents) > 0 {
 			return problemf("it does not show how long the array is").hintf("%s", a.hint(`buffers = { %s = "…" }`, arg.CName))
 		}
 		arg.Value = &Value{Kind: Object, Type: to.Unqualified(), Class: class, ByPointer: t.Is(header.Pointer), Borrowed: true, Writes: !t.Elem.Const}

@@ -49,10 +49,11 @@ type binder struct {
 	declared map[string]bool // the types that the bound files define
 	implied  map[string]bool // those that `only` lets in, since chosen functions use them
 
-	typedefs  map[string]typedefs // by the name of the type
-	handedOut map[string]bool     // the types to which some function gives a pointer
-	freeing   []string            // the functions that free keys name
-	releasers map[string][]string // those that seem to release each type
+	typedefs      map[string]typedefs // by the name of the type
+	functionNames map[string]bool
+	handedOut     map[string]bool     // the types to which some function gives a pointer
+	freeing       []string            // the functions that free keys name
+	releasers     map[string][]string // those that seem to release each type
 
 	holders map[string]bool // the classes of the methods in `only`
 	reading diag.Pos        // the declaration in hand
@@ -82,7 +83,7 @@ func Bind(unit *header.Unit, c *config.Module, rejected Rejections) (*Module, er
 	}
 	b.chooseNamespace()
 	b.findTypedefs()
-	b.findHandedOut()
+	b.surveyFunctions()
 	b.findReleasers()
 	b.declareTypes()
 	for _, class := range slices.Clone(b.Classes) {

@@ -4,27 +4,51 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"extbuild/internal/header"
 )
 
+// canEvaluate reports whether the glue can use what stands in a parameter's brackets.
+func (a *arguments) canEvaluate(extent string) bool {
+	_, err := strconv.Atoi(extent)
+	return err == nil || a.named(extent) != nil || extent != "" && extent != "*" && a.Class == nil
+}
+
+// withRows adds the further dimensions that a pointer to arrays has, and gives the element.
+func (a *arguments) withRows(arg *Arg, shape []string) (element *header.Type, whole []string) {
+	element, whole = arg.Type.Elem, slices.Clip(shape)
+	for ; element.Is(header.Array) && len(shape) == 1; element = element.Elem {
+		switch i := len(whole); {
+		case element.Len > 0:
+			whole = append(whole, strconv.Itoa(element.Len))
+		case i < len(arg.Extents) && a.canEvaluate(arg.Extents[i]):
+			whole = append(whole, arg.Extents[i])
+		default:
+			return element, whole
+		}
+	}
+	return element, whole
+}
+
 // pair makes arg a buffer with these dimensions.
 func (a *arguments) pair(arg *Arg, shape []string) *problem {
 	t := arg.Type
+	element, shape := a.withRows(arg, shape)
 	switch class := a.pointee(t); {
 	case class != nil && !class.IsHandle() && class.C.Trivial && len(shape) == 1 && !arg.Returned:
 		arg.Use, arg.Value = Records, &Value{Kind: List, Type: t, Writes: !t.Elem.Const, Items: []*Value{{Kind: Object, Type: class.Type, Class: class}}}
 	case t.Is(header.Pointer) && isText(t.Elem) && t.Elem.Elem.Const && len(shape) == 1 && !arg.Returned:
 		arg.Use, arg.Value = Records, &Value{Kind: List, Type: t, Items: []*Value{{Kind: CString, Type: t.Elem.Unqualified()}}}
-	case !t.Is(header.Pointer) || !isElement(t.Elem):
+	case !t.Is(header.Pointer) || !isElement(element):
 		return problemf("parameter %s: %s is not a pointer to numbers, bytes, C strings or plain structs", arg.CName, t)
 	case len(shape) > maxDimensions:
 		return problemf("parameter %s: it has more than %d dimensions", arg.CName, maxDimensions)
 	case arg.Returned:
-		arg.Use, arg.Out = OutBuffer, arrayOf(t, t.Elem, cmp.Or(a.keys.Returns, map[bool]string{true: "array"}[len(shape) > 1]))
+		arg.Use, arg.Out = OutBuffer, arrayOf(t, element, cmp.Or(a.keys.Returns, map[bool]string{true: "array"}[len(shape) > 1]))
 	default:
-		arg.Use, arg.Value = Buffer, arrayOf(t, t.Elem, "")
+		arg.Use, arg.Value = Buffer, arrayOf(t, element, "")
 	}
 	for _, dimension := range shape {
 		count := a.named(dimension)
@@ -125,7 +149,7 @@ func (a *arguments) pairByName() *problem {
 		after := a.next(count)
 		switch unclear := after != nil && (isPlainLength(after) || after.Type.Is(header.Int) && slices.Contains(layoutWords, squeezed(after.Name))); {
 		case a.pointee(pointer.Type) != nil:
-			if name := squeezed(count.Name); pointer.IsArray || name == "count" || name == "n" || name == "num" {
+			if name := squeezed(count.Name); len(pointer.Extents) > 0 || name == "count" || name == "n" || name == "num" {
 				return problemf("parameter %s may be one object or %s of them", pointer.CName, count.CName).
 					hintf("%s", a.hint(`buffers = { %s = %q }, or buffers = {} for one`, pointer.CName, count.CName))
 			}

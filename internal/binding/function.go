@@ -126,7 +126,9 @@ func (b *binder) function(f *Function, k keys) *problem {
 		return trouble
 	}
 	a.number()
-	if trouble := a.result(); trouble != nil {
+	if trouble := a.inferKeeps(); trouble != nil {
+		return trouble
+	} else if trouble := a.result(); trouble != nil {
 		return trouble
 	}
 	if f.ReleaseGIL && (f.Result.Is(Python) || slices.ContainsFunc(f.Args, func(arg *Arg) bool { return arg.Value.Is(Python) })) {

@@ -27,7 +27,7 @@ func SharedSlots() [][]string {
 
 func isOperator(f *header.Function) bool {
 	symbol, ok := strings.CutPrefix(f.Name, "operator")
-	return ok && symbol != "" && strings.ContainsAny(symbol[:1], " +-*/%&|^<>=!~[(,\"") || symbol == "new" || symbol == "delete" || symbol == "new[]" || symbol == "delete[]"
+	return ok && symbol != "" && (strings.ContainsAny(symbol[:1], " +-*/%&|^<>=!~[(,\"") || slices.Contains([]string{"new", "delete", "new[]", "delete[]"}, symbol))
 }
 
 // specialName returns the method that stands for an operator with this many operands beside self.

@@ -60,6 +60,60 @@ func (a *arguments) handOver(arg *Arg, class *Class) *problem {
 	return nil
 }
 
+// inferKeeps keeps alive what a function may store in its object: a pointer of a type that
+// the object has room for. Where the object might also release it, only a key can tell.
+func (a *arguments) inferKeeps() *problem {
+	holder := a.owner()
+	if holder == nil || holder.IsHandle() || a.Role == Constructor || a.keys.Has("keeps") || a.keys.Has("takes") || discards(a.Function.Name) {
+		return nil
+	}
+	others, writes := a.Params, a.WritesSelf
+	if a.Class == nil {
+		first := a.Objects()[0]
+		others, writes = slices.DeleteFunc(slices.Clone(a.Params), func(arg *Arg) bool { return arg == first }), first.Value.Writes
+	}
+	for _, arg := range others {
+		v, t := arg.Value, arg.Type
+		switch {
+		case !writes || arg.Closes || !t.Is(header.Pointer, header.Reference):
+		case v.Is(CString, Array):
+			// Text that the object owns would not be const.
+			arg.Kept = t.Elem.Const && hasAnyWord(a.Function.Name, "set") && slices.Contains(holder.C.Pointees, t.Elem.String())
+		case !v.Is(Object) || !v.ByPointer && (v.Class == holder) || !holder.canPointTo(v):
+		case v.ByPointer && v.Writes && a.mayRelease(holder, v.Class):
+			return problemf("it does not show whether the %s comes to own %s", holder.Name, arg.CName).
+				hintf("%s", a.hint(`takes = [%q] if it does, keeps = [%[1]q] if it only points to it, or else keeps = []`, arg.CName))
+		default:
+			arg.Kept = true
+		}
+	}
+	return nil
+}
+
+// canPointTo reports whether an object has a member in which to store the address of v.
+func (c *Class) canPointTo(v *Value) bool {
+	names := []string{v.Class.Type.Name}
+	if !v.Class.IsHandle() {
+		names = append(names, v.Class.C.Ancestors...)
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		return slices.Contains(c.C.Pointees, "const "+name) || v.Writes && slices.Contains(c.C.Pointees, name) || slices.ContainsFunc(c.C.Holds, func(held string) bool {
+			held = strings.NewReplacer(" *", "*", ", ", "<", "const ", "").Replace(held)
+			return strings.Contains(held, "<"+name+"*") || v.ByPointer && v.Writes && strings.Contains(held, "unique_ptr<"+name+"<")
+		})
+	})
+}
+
+func (b *binder) mayRelease(holder, part *Class) bool {
+	if len(part.Free)+len(b.releasers[part.Type.Name]) > 0 {
+		return true
+	}
+	return b.cxx() && !holder.C.Trivial && !part.IsHandle() && part.callersDelete()
+}
+
+// accessors are the methods by which a container gives an element.
+var accessors = []string{"operator[]", "at", "front", "back"}
+
 // ownerOfResult settles who releases what a call returns.
 func (a *arguments) ownerOfResult() *problem {
 	v, k := a.Result, a.keys
@@ -70,7 +124,7 @@ func (a *arguments) ownerOfResult() *problem {
 		return nil
 	case v.Is(CString) && !v.Type.Elem.Const && !k.Has("returns"):
 		return problemf("it does not show who frees the %s that it returns", v.Type).hintf("%s", a.hint(`free = "…" if the caller must, or owned = [] if not`))
-	case v.Is(Object) && v.Borrowed && !v.ByPointer && a.Class != nil && v.Class.Copyable && a.Class.holdsMany(v.Class):
+	case v.Is(Object) && v.Borrowed && !v.ByPointer && a.Class != nil && v.Class.Copyable && (a.Class.holdsMany(v.Class) || a.Class.C.HasPointers && slices.Contains(accessors, a.Function.Name)):
 		v.Borrowed = false // the element moves when its container grows
 	case v.Is(Object) && v.ByPointer && a.owner() == nil && !k.Has("keeps"):
 		// An object that comes from nothing but a block of memory was made in it.

@@ -79,6 +79,9 @@ func (b *binder) typeName(d *header.Decl, t *header.Type, k keys, isHandle bool)
 	if i := slices.IndexFunc(direct, func(alias *header.Variable) bool { return slices.Equal(alias.Scope, d.Scope) }); i >= 0 && (!b.cxx() || isHandle || direct[i].Pos == d.Pos) {
 		return cmp.Or(k.Name, pythonName(direct[i].Name))
 	}
+	if b.functionNames[d.Qualified()] {
+		return cmp.Or(k.Name, d.Name+"_") // as in struct stat and stat()
+	}
 	return cmp.Or(k.Name, pythonName(d.Name))
 }
 
@@ -148,14 +151,16 @@ func (b *binder) declareClass(c *header.Class, k keys, scope *Scope) *problem {
 	return nil
 }
 
-func (b *binder) findHandedOut() {
-	b.handedOut = map[string]bool{}
+// surveyFunctions notes what the declaring of types must know about the functions.
+func (b *binder) surveyFunctions() {
+	b.handedOut, b.functionNames = map[string]bool{}, map[string]bool{}
 	note := func(t *header.Type) {
 		if t.PointsTo(header.Record) {
 			b.handedOut[t.Elem.Name] = true
 		}
 	}
 	for _, f := range b.Unit.Functions {
+		b.functionNames[f.Qualified()] = true
 		note(f.Result)
 		for _, p := range f.Params {
 			if p.Type.Is(header.Pointer) {

@@ -64,6 +64,8 @@ func rejectMissing(bound *binding.Module, undefined []string, rejected binding.R
 		all[fileOf(&f.Decl)]++
 		if member := f.Depth < len(f.Scope); !f.Defined && !f.Implicit && !f.Pure {
 			note(&f.Decl, f.LinkName, map[bool]string{true: normalised(f.Qualified() + f.Signature())}[member])
+		} else if f.Defined && bound.Unit.Language == toolchain.C && missing[f.Name] {
+			found[binding.DeclKey(&f.Decl)] = "in C, an inline function needs static, or a definition in some source"
 		}
 	}
 	for _, scope := range bound.Scopes {

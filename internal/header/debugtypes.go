@@ -104,12 +104,18 @@ func baseType(e *entry, size int) *Type {
 		t.Kind, t.Name = Complex, map[int]string{8: "float", 16: "double"}[size]+" _Complex"
 	case encoding == encodingUTF || e.name == "char" || e.name == "wchar_t":
 		t.Kind, t.Signed = Char, encoding == encodingSigned || encoding == encodingSignedChar
+	case !isStandardInteger(t.Name): // GCC makes a base type of atomic_int
 	case encoding == encodingSigned || encoding == encodingSignedChar:
 		t.Kind, t.Signed = Int, true
 	case encoding == encodingUnsigned || encoding == encodingUnsignedChar:
 		t.Kind = Int
 	}
 	return t
+}
+
+func isStandardInteger(name string) bool {
+	bare := strings.TrimPrefix(name, "unsigned ")
+	return slices.Contains([]string{"signed char", "char", "short", "int", "long", "long long", "__int128"}, bare)
 }
 
 func (d *debugInfo) arrayType(e *entry) *Type {
@@ -214,6 +220,11 @@ func (d *debugInfo) describeClass(c *Class, e *entry) {
 		name := d.nameOf(part)
 		if strings.HasPrefix(name, "std::") && !slices.Contains(c.Holds, name) {
 			c.Holds = append(c.Holds, name)
+		}
+		if indirections[part.tag] != "" {
+			if to := d.typeOf(part).Elem; to != nil && !slices.Contains(c.Pointees, to.String()) {
+				c.Pointees = append(c.Pointees, to.String())
+			}
 		}
 		switch {
 		case indirections[part.tag] != "" || strings.HasPrefix(name, "std::basic_string_view<") || strings.HasPrefix(name, "std::span<"):

@@ -88,8 +88,7 @@ type Function struct {
 type Param struct {
 	Name    string `json:",omitempty"`
 	Type    *Type
-	IsArray bool     `json:",omitempty"` // written with brackets
-	Extent  string   `json:",omitempty"` // what stands between them
+	Extents []string `json:",omitempty"` // what stands in each of its pairs of brackets
 	Default *Default `json:",omitempty"`
 }
 
@@ -113,6 +112,7 @@ type Class struct {
 	Element   *Type       `json:",omitempty"` // what *begin() gives
 	Using     []string    `json:",omitempty"` // members of bases that it brings in; "" for constructors
 	Holds     []string    `json:",omitempty"` // the standard library's types among its members, at any depth
+	Pointees  []string    `json:",omitempty"` // what its members point to, spelled with any const
 	Alignment int
 
 	Union, Instance, HiddenFields, HasPointers, DeclaresConstructor,

@@ -1,8 +1,10 @@
 package header
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,10 +55,17 @@ func Read(ctx context.Context, r Request) (unit *Unit, included []string, err er
 	return unit, included, nil
 }
 
-// compileError explains the compiler's output, without its mention of the text that includes the files.
+// compileError explains the compiler's output, without its mention of the text that includes
+// the files. An error in that text is a declaration that the last file left unfinished.
 func (r Request) compileError(output []byte) error {
 	var kept strings.Builder
 	for line := range strings.Lines(string(output)) {
+		if rest, ok := strings.CutPrefix(line, "<stdin>:"); ok {
+			last := r.locate(r.Bind[len(r.Bind)-1])
+			content, _ := os.ReadFile(r.Abs(last))
+			lines := 1 + bytes.Count(bytes.TrimRight(content, " \t\r\n"), []byte("\n"))
+			line = fmt.Sprintf("%s:%d:%s", last, lines, strings.TrimLeft(rest, "0123456789:"))
+		}
 		if !strings.Contains(line, " from <stdin>:") {
 			kept.WriteString(line)
 		}

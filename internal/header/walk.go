@@ -101,6 +101,9 @@ func (w *walker) file(name string) *sourceFile {
 // decl starts a declaration that spans whole.
 func (w *walker) decl(name string, whole *node, s *scope) Decl {
 	d := w.declAt(name, w.source.lineAt(whole.start).pos, w.source.lineAt(max(whole.start, whole.end-1)).pos.Line)
+	if s.class != nil && d.Pos == s.class.Pos {
+		d.Doc, d.Keys = "", nil // the comments of that line are the class's
+	}
 	d.Scope, d.Depth = s.path, s.depth
 	return d
 }
@@ -217,7 +220,7 @@ func (w *walker) declaration(n *node, s *scope, friend bool) {
 	for _, declarator := range n.all("declarator") {
 		name, nearest := declared(declarator)
 		switch {
-		case name == nil || name.is("qualified_identifier", "template_function", "template_method", "destructor_name"):
+		case w.text(name) == "" || name.is("qualified_identifier", "template_function", "template_method", "destructor_name"):
 		case name.is("operator_cast") || nearest.is("function_declarator"):
 			w.function(functionSyntax{whole: n, declarator: declarator, name: name, call: nearest, friend: friend}, s)
 		case !friend:

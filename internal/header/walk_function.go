@@ -137,11 +137,8 @@ func (w *walker) parameters(f *Function, list *node, s *scope) (declarations []s
 		if strings.TrimSpace(w.clean[n.start:end]) == "void" {
 			continue
 		}
-		name, nearest := declared(n.get("declarator"))
-		p := &Param{Name: w.text(name), IsArray: nearest.is("array_declarator", "abstract_array_declarator")}
-		if p.IsArray {
-			p.Extent = w.text(nearest.get("size"))
-		}
+		name, _ := declared(n.get("declarator"))
+		p := &Param{Name: w.text(name), Extents: w.extents(n.get("declarator"))}
 		if value := n.get("default_value"); value != nil {
 			p.Default = &Default{Text: strings.TrimSpace(strings.ReplaceAll(w.text(value), "\n", " "))}
 			for t := range tokens(w.text(value)) {
@@ -153,6 +150,21 @@ func (w *walker) parameters(f *Function, list *node, s *scope) (declarations []s
 		f.Params = append(f.Params, p)
 	}
 	return declarations
+}
+
+// extents returns the sizes in the brackets that follow a declarator's name.
+func (w *walker) extents(declarator *node) (sizes []string) {
+	_, nearest := declared(declarator)
+	for n := declarator; n != nil; n = n.get("declarator") {
+		if !n.is("array_declarator", "abstract_array_declarator") {
+			sizes = nil
+			continue
+		}
+		if sizes = slices.Insert(sizes, 0, w.text(n.get("size"))); n == nearest {
+			return sizes
+		}
+	}
+	return nil
 }
 
 // qualify makes a method's default argument valid outside its class.

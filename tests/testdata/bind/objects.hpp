@@ -78,6 +78,8 @@ public:
     std::size_t size() const { return points_.size(); }
     Vec &operator[](std::size_t i) { return points_[i]; }
     Vec &last() { return points_.back(); }
+    /// @extbuild owned = []
+    Vec &first() { return points_.front(); }
     auto begin() const { return points_.begin(); }
     auto end() const { return points_.end(); }
 
@@ -119,10 +121,14 @@ struct Car {
     explicit Car(Engine &engine) : engine_(&engine) {}
     /// @extbuild keeps = ["engine"]
     void swap(Engine *engine) { engine_ = engine; }
+    void fit(Engine &engine) { engine_ = &engine; }
+    void set_plate(const char *plate) { plate_ = plate; }
+    const char *plate() const { return plate_; }
     int power() const { return engine_->power; }
 
 private:
     Engine *engine_;
+    const char *plate_ = nullptr;
 };
 struct Chain { explicit Chain(const Chain *before = nullptr) : before_(before) {} bool is_first() const { return !before_; } private: const Chain *before_; Counted counted_; };
 
@@ -131,6 +137,8 @@ public:
     Word(const std::string &text) : text_(text.data()), size_(text.size()) {}
     Word tail() const { Word rest = *this; rest.text_++, rest.size_--; return rest; }
     std::string str() const { return {text_, size_}; }
+    const char *data() const { return text_; }
+    std::size_t size() const { return size_; }
 
 private:
     const char *text_;
@@ -141,11 +149,31 @@ inline std::string spell(Word word) { return word.str(); }
 class Garage {
 public:
     Engine *build() { engines_.push_back(std::make_unique<Engine>()); return engines_.back().get(); }
+    /// @extbuild takes = ["engine"]
+    void adopt(Engine *engine) { engines_.emplace_back(engine); }
     /// @extbuild invalidates = true
+    void scrap() { engines_.clear(); }
     void clear() { engines_.clear(); }
+    /// @extbuild invalidates = false
+    void remove_dust() {}
+    void add(Engine *engine) { engines_.emplace_back(engine); }
+    Engine *create_spare() { return new Engine; }
 
 private:
     std::vector<std::unique_ptr<Engine>> engines_;
 };
 
 struct alignas(64) Aligned { char tag = 'a'; bool is_aligned() const { return reinterpret_cast<std::size_t>(this) % 64 == 0; } };
+
+/// Not its field's.
+/// @extbuild name = "Sole"
+/// @extbuild copyable = false
+struct Only { int number = 1; };
+
+struct Link { Link *next; int value; };
+inline int last_walked = 0;
+struct Walker {
+    Link *head;
+    explicit Walker(Link *head) : head(head) {}
+    ~Walker() { last_walked = head->next->value; }
+};

@@ -44,6 +44,9 @@ static inline char next_char(char c) { return (char)(c + 1); }
 static inline double _Complex twice(double _Complex z) { return 2 * z; }
 static inline colour mix(colour a, colour b) { return (colour)(a | b); }
 static inline int lambda(int from, int in) { return from - in; }
+static inline int delete(int new) { return new; }
+struct version { int major; unsigned : 2; };
+static inline struct version version(void) { return (struct version){1}; }
 int unnamed(int, int);
 int get_verbosity(void);
 double y1(double x);
@@ -73,6 +76,9 @@ unsigned checksum(const void *data, uint8_t size);
 int count_char(const char *text, size_t length, char wanted);
 void copy_bytes(uint8_t *dst, size_t dstSize, const uint8_t *src, size_t srcSize);
 double norm3(const double v[3]);
+static inline double corner(int n, double m[n][n], double wide[1][3]) { return m[n - 1][n - 1] + wide[0][2]; }
+/// @extbuild buffers = {}
+static inline int first_times(const char *text, int n) { return text[0] * n; }
 /// @extbuild buffers = { a = "n", b = "n" }
 double dot(const double *a, const double *b, size_t n);
 double ambiguous(const double *a, const double *b, size_t n);

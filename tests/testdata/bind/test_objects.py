@@ -60,6 +60,10 @@ class Members(Counted):
         box.set("a")
         self.assertEqual((box.get(), objects.IntBox(value=3).get()), ("a", 3))
 
+    def test_keys_above_a_class_on_one_line(self):
+        self.assertEqual((objects.Sole().number, objects.Sole.number.__doc__), (1, None))
+        self.assertFalse(hasattr(objects.Sole, "__copy__"))
+
     def test_alignment(self):
         self.assertTrue(all(made.is_aligned() for made in [objects.Aligned() for _ in range(8)]))
 
@@ -88,6 +92,8 @@ class Operators(Counted):
             path.add(Vec(i))
         path[-1] = Vec(7)
         self.assertEqual((first.x, last.x, next(walk).x, len(path), list(path)[100].x), (1, 1, 1, 101, 7))
+        path.first().x = 8
+        self.assertEqual(path[0].x, 8)
         for index in [101, -102, 2**70]:
             with self.fails(IndexError):
                 path[index]
@@ -193,6 +199,27 @@ class Ownership(Counted):
         engine = Mine()
         engine.car = Car(engine)
 
+    def test_cycle_through_a_borrowed_member(self):
+        account = type("Mine", (Account,), {})("a")
+        account.home = account.place()
+        self.assertEqual(objects.alive(), 1)
+
+    def test_objects_that_point_to_each_other(self):
+        def ring():
+            first = objects.Link()
+            first.next = objects.Link(first, 7)
+            return first
+
+        ring()
+        gc.collect()
+        self.assertEqual([found for found in gc.get_objects() if type(found) is objects.Link], [])
+        objects.last_walked = 0
+        walker = type("Mine", (objects.Walker,), {})(ring())
+        walker.itself = walker
+        del walker
+        gc.collect()
+        self.assertEqual(objects.last_walked, 7)  # its destructor found the ring whole
+
     def test_long_chain(self):
         chain = None
         for _ in range(100_000):
@@ -202,6 +229,36 @@ class Ownership(Counted):
     def test_views(self):
         tail = objects.Word("".join(["a", "b" * 40])).tail()
         self.assertEqual((tail.str(), objects.spell(tail), objects.spell("implicit")), ("b" * 40, "b" * 40, "implicit"))
+
+    def test_data_ends_at_size(self):
+        self.assertEqual(objects.Word("a\0b").data(), b"a\0b")
+
+    def test_setters_keep_what_the_object_can_point_to(self):
+        car = Car(Engine())
+        car.fit(Engine(power=7))
+        car.set_plate("".join(["A", "1" * 40]))
+        self.assertEqual((objects.alive(), car.power(), car.plate()), (2, 7, "A" + "1" * 40))
+
+    def test_takes(self):
+        garage, engine = objects.Garage(), Engine()
+        garage.adopt(engine)
+        with self.fails(ValueError, "given away"):
+            garage.adopt(engine)
+        with self.fails(ValueError, "cannot be given away"):
+            garage.adopt(garage.build())
+        self.assertEqual(objects.alive(), 2)
+
+    def test_unclear_ownership_is_not_bound(self):
+        self.assertEqual([name for name in ["add", "create_spare"] if hasattr(objects.Garage, name)], [])
+
+    def test_invalidation_by_key(self):
+        garage = objects.Garage()
+        engine = garage.build()
+        garage.remove_dust()
+        self.assertEqual(engine.power, 5)
+        garage.scrap()
+        with self.fails(ValueError, "no longer valid"):
+            _ = engine.power
 
     def test_invalidation(self):
         garage = objects.Garage()

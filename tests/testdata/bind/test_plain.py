@@ -49,6 +49,7 @@ class Calls(Case):
 
     def test_names(self):
         self.assertEqual((plain.renamed(), plain.y1(1)), (2, 2.0))
+        self.assertEqual((plain.delete(new=1), repr(plain.version())), (1, "version_(major=1)"))
         for name in ["declared_only", "variadic", "unclear", "ambiguous", "release_text", "TWICE", "EXPORT"]:
             self.assertFalse(hasattr(plain, name), name)
 
@@ -185,6 +186,14 @@ class Buffers(Case):
         self.assertEqual(plain.transpose(matrix(2, 1, 2, 3, 4, 5, 6)).tolist(), [[1, 4], [2, 5], [3, 6]])
         with self.fails(ValueError, "expected 2 dimensions, got 1"):
             plain.transpose(doubles(1, 2))
+        self.assertEqual(plain.corner(matrix(2, 1, 2, 3, 4), matrix(1, 5, 6, 7)), 11)
+        with self.fails(ValueError, "'m'"):
+            plain.corner(matrix(1, 1, 2), matrix(1, 5, 6, 7))
+        with self.fails(ValueError, "'wide'"):
+            plain.corner(matrix(1, 1), matrix(1, 5, 6))
+
+    def test_pairing_turned_off(self):
+        self.assertEqual(plain.first_times("a", 2), 194)
 
     def test_outputs(self):
         self.assertEqual((plain.hex(b"\1\xff"), plain.hex(b""), plain.fill(5, 3)), (b"01ff", b"", "xxx"))

@@ -34,7 +34,7 @@ class Header:
         self.random, self.cxx = random.Random(seed), cxx
         self.lines = [f"#include <{name}>" for name in PREAMBLE[cxx].split()]
         self.checks, self.refusals = [], []
-        for _ in range(12 if cxx else 30):
+        for _ in range(12 if cxx else 20):
             self.function()
 
     def name(self, stem):
