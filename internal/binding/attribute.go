@@ -9,7 +9,11 @@ import (
 )
 
 func (b *binder) variable(v *header.Variable) {
-	b.decide(b.subjectOf(&v.Decl, map[bool]string{true: "constant", false: "variable"}[isConstant(v)]), func(k keys, scope *Scope) *problem {
+	kind := "variable"
+	if isConstant(v) {
+		kind = "constant"
+	}
+	b.decide(b.subjectOf(&v.Decl, kind), func(k keys, scope *Scope) *problem {
 		// A macro often repeats an enumerator, so that #ifdef can test for it.
 		if v.Macro && (scope.Has(v.Name) || strings.HasPrefix(v.Name, "_") || v.Type.Is(header.Other) || v.Type.Is(header.Pointer) && !isText(v.Type)) {
 			return unremarkable

@@ -1,7 +1,6 @@
 package binding
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -46,7 +45,7 @@ func (a *arguments) pair(arg *Arg, shape []string) *problem {
 	case len(shape) > maxDimensions:
 		return problemf("parameter %s: it has more than %d dimensions", arg.CName, maxDimensions)
 	case arg.Returned:
-		arg.Use, arg.Out = OutBuffer, arrayOf(t, element, cmp.Or(a.keys.Returns, map[bool]string{true: "array"}[len(shape) > 1]))
+		arg.Use, arg.Out = OutBuffer, arrayOf(t, element, a.formOf(shape))
 	default:
 		arg.Use, arg.Value = Buffer, arrayOf(t, element, "")
 	}
@@ -81,6 +80,14 @@ func (a *arguments) pair(arg *Arg, shape []string) *problem {
 		}
 	}
 	return nil
+}
+
+// formOf gives the form of a buffer that comes out. Only an array has several dimensions.
+func (a *arguments) formOf(shape []string) string {
+	if a.keys.Returns == "" && len(shape) > 1 {
+		return "array"
+	}
+	return a.keys.Returns
 }
 
 const maxDimensions = 8

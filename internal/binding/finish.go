@@ -1,12 +1,10 @@
 package binding
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"extbuild/internal/diag"
-	"extbuild/internal/header"
 )
 
 // Functions returns every overload of every callable.
@@ -17,14 +15,6 @@ func (m *Module) Functions() (all []*Function) {
 		}
 	}
 	return all
-}
-
-// AllCallables returns the scope's callables, after its constructor if it has one.
-func (s *Scope) AllCallables() []*Callable {
-	if s.Class != nil && s.Class.Constructor != nil {
-		return append([]*Callable{s.Class.Constructor}, s.Callables...)
-	}
-	return s.Callables
 }
 
 // finish settles what depends on the module as a whole.
@@ -142,52 +132,4 @@ func (b *binder) checkFree(class *Class) {
 			b.fail(err)
 		}
 	}
-}
-
-func (b *binder) dropEmptySubmodules() {
-	for i, s := range slices.Backward(b.Scopes) {
-		used := s.Class != nil || s.Parent == nil || len(s.Callables)+len(s.Variables)+len(s.Constants)+len(s.Aliases) > 0 ||
-			slices.ContainsFunc(b.Scopes[i:], func(inner *Scope) bool { return inner.Parent == s }) || slices.ContainsFunc(b.Enums, func(e *Enum) bool { return e.In == s })
-		if !used {
-			b.Scopes = slices.Delete(b.Scopes, i, i+1)
-		}
-	}
-}
-
-// compareOverloads puts first the one that should win when both fit equally well.
-func compareOverloads(x, y *Function) int {
-	for i := range min(len(x.Params), len(y.Params)) {
-		if c := compareValues(x.Params[i].Value, y.Params[i].Value); c != 0 {
-			return c
-		}
-	}
-	return cmp.Or(len(x.Params)-len(y.Params), order(x.WritesSelf, y.WritesSelf))
-}
-
-// Ranked puts first the alternative that should win when several fit equally well.
-func Ranked(values []*Value) []*Value {
-	return slices.SortedStableFunc(slices.Values(values), compareValues)
-}
-
-// preference lists kinds from the most specific to the least.
-var preference = []Kind{Bool, EnumValue, Wide, Int, Float, Complex, String, StringView, Array, CString, Char, CodePoint, Path, Object, Shared, Unique}
-
-func compareValues(x, y *Value) int {
-	rank := func(v *Value) int { return cmp.Or(slices.Index(preference, v.Kind)+1, len(preference)+1) }
-	depth := func(v *Value) int {
-		if v.Class == nil || v.Class.IsHandle() {
-			return 0
-		}
-		return len(v.Class.C.Ancestors)
-	}
-	width := func(v *Value) int {
-		if v.Type.Is(header.Int, header.Float) && v.Type.Name != "long double" {
-			return v.Type.Size
-		}
-		return 0
-	}
-	if c := cmp.Or(rank(x)-rank(y), width(y)-width(x), order(x.Type.Signed, y.Type.Signed), depth(y)-depth(x), order(x.Writes, y.Writes)); c != 0 {
-		return c
-	}
-	return slices.CompareFunc(x.Items, y.Items, compareValues)
 }

@@ -54,46 +54,6 @@ func (b *binder) usualName(f *header.Function) string {
 	return f.Name
 }
 
-// attach adds a function to a scope, as a new name or as an overload.
-func (b *binder) attach(scope *Scope, name string, f *Function) *problem {
-	callable := scope.Find(name)
-	if callable == nil {
-		if f.Role == Operator {
-			scope.taken[name] = &f.Decl
-		} else if trouble := scope.claim(name, &f.Decl); trouble != nil && (f.Flags == nil || scope.Has(name)) {
-			return trouble
-		}
-		scope.taken[name] = &f.Decl
-		callable = &Callable{Name: name, Role: f.Role}
-		scope.Callables = append(scope.Callables, callable)
-	} else if callable.Role != f.Role || f.Flags != nil || callable.Overloads[0].Flags != nil {
-		first := callable.Overloads[0]
-		return problemf("it cannot share a name with the other kind of function at %s", first.Pos).hintf(`under [module.symbol.%q], set name = "…"`, f.Qualified()+f.Signature())
-	}
-	callable.Overloads = append(callable.Overloads, withoutPrivateDefaults(f)...)
-	return nil
-}
-
-// withoutPrivateDefaults turns each default that the glue may not spell into a shorter overload.
-func withoutPrivateDefaults(f *Function) []*Function {
-	for i, arg := range slices.Backward(f.Args) {
-		if arg.Optional && arg.Default != nil && arg.Default.Private && !arg.Default.Known {
-			shorter, longer := *f, *f
-			shorter.Args, shorter.Params = f.Args[:i], f.Params[:arg.Index]
-			longer.Args, longer.Params = slices.Clone(f.Args), slices.Clone(f.Params)
-			for j, before := range f.Args[:i+1] {
-				if before.Optional {
-					required := *before
-					required.Optional = false
-					longer.Args[j], longer.Params[required.Index] = &required, &required
-				}
-			}
-			return append(withoutPrivateDefaults(&shorter), &longer)
-		}
-	}
-	return []*Function{f}
-}
-
 // function decides on the arguments and the result.
 func (b *binder) function(f *Function, k keys) *problem {
 	var names []string
@@ -169,7 +129,7 @@ func (a *arguments) result() (trouble *problem) {
 		if !t.Is(header.Pointer) || !isElement(t.Elem) {
 			return problemf("its result, %s, is not a pointer to numbers or bytes", t)
 		}
-		f.Result = arrayOf(t, t.Elem, cmp.Or(k.Returns, map[bool]string{true: "array"}[len(f.Shape) > 1]))
+		f.Result = arrayOf(t, t.Elem, a.formOf(f.Shape))
 		f.Result.Nullable = true
 		return nil
 	}
@@ -180,8 +140,12 @@ func (a *arguments) result() (trouble *problem) {
 		f.Result = &Value{Kind: Range, Type: t.Referent().Unqualified(), Items: []*Value{item}}
 	}
 	if trouble != nil {
-		if t.Is(header.Pointer) && isElement(t.Elem) && !t.Elem.Is(header.Void) {
-			trouble.hintf("%s", keyHint(&f.Decl, `length = "…"`+map[bool]string{true: `, or returns = "str" if a NUL ends it`}[isByte(t.Elem)]))
+		switch {
+		case !t.Is(header.Pointer) || !isElement(t.Elem) || t.Elem.Is(header.Void):
+		case isByte(t.Elem):
+			trouble.hint = a.hint(`length = "…", or returns = "str" if a NUL ends it`)
+		default:
+			trouble.hint = a.hint(`length = "…"`)
 		}
 		return trouble.about("its result")
 	}

@@ -1,6 +1,7 @@
 // Package binding decides what Python sees of a header: which declarations are bound,
 // under which names, and how each value crosses. What it cannot bind safely it skips,
-// with a reason. It writes no code.
+// with a reason, and Python frees only what a type or a key gives it. It writes no code
+// and runs no program, so one unit and one config always give the same module.
 package binding
 
 import (

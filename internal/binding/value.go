@@ -80,26 +80,6 @@ func (v *Value) PointsIntoPython() bool {
 	})
 }
 
-// A problem is why something cannot be bound.
-type problem struct{ reason, hint string }
-
-func problemf(format string, args ...any) *problem {
-	return &problem{reason: fmt.Sprintf(format, args...)}
-}
-
-func (p *problem) hintf(format string, args ...any) *problem {
-	p.hint = fmt.Sprintf(format, args...)
-	return p
-}
-
-// about puts the subject in front of the reason.
-func (p *problem) about(format string, args ...any) *problem {
-	if p == nil || p == unremarkable {
-		return p
-	}
-	return &problem{fmt.Sprintf(format, args...) + ": " + p.reason, p.hint}
-}
-
 // A passage is the direction and the terms on which a value crosses.
 type passage struct {
 	in     bool
@@ -125,12 +105,16 @@ func (b *binder) value(t *header.Type, how passage) (*Value, *problem) {
 	case header.Bool, header.Float, header.Complex:
 		v.Kind = Kind(t.Kind)
 	case header.Int:
-		v.Kind = map[bool]Kind{false: Int, true: Wide}[t.Size > 8]
+		if v.Kind = Int; t.Size > 8 {
+			v.Kind = Wide
+		}
 	case header.Char:
-		v.Kind = map[bool]Kind{true: Char, false: CodePoint}[t.Name == "char"]
+		if v.Kind = Char; t.Name != "char" {
+			v.Kind = CodePoint
+		}
 	case header.EnumType:
 		if v.Kind, v.Enum = EnumValue, b.enums[t.Name]; v.Enum == nil {
-			v.Enum = b.foreignEnum(t)
+			v.Enum = &Enum{Enum: &header.Enum{Type: t}} // it is not bound, so its values are plain ints
 		}
 	case header.Pointer:
 		trouble = b.pointer(v, how)
@@ -144,9 +128,6 @@ func (b *binder) value(t *header.Type, how passage) (*Value, *problem) {
 	}
 	return v, trouble
 }
-
-// foreignEnum stands for an enum that is not bound, whose values are plain ints.
-func (b *binder) foreignEnum(t *header.Type) *Enum { return &Enum{Enum: &header.Enum{Type: t}} }
 
 func isPython(t *header.Type) bool {
 	return t.PointsTo(header.Record) && strings.TrimPrefix(t.Elem.Name, "struct ") == "_object"

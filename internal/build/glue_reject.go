@@ -46,6 +46,9 @@ const notDefined = "it is declared, but none of the sources and libraries define
 // rejectMissing leaves out the declarations behind undefined symbols, and reports whether
 // there were any. It leaves them in, for the audit to report, if a whole library is missing.
 func rejectMissing(bound *binding.Module, undefined []string, rejected binding.Rejections) bool {
+	if len(undefined) == 0 {
+		return false
+	}
 	missing := map[string]bool{}
 	for _, symbol := range undefined {
 		missing[symbol], missing[memberName(symbol)] = true, true
@@ -62,10 +65,14 @@ func rejectMissing(bound *binding.Module, undefined []string, rejected binding.R
 	}
 	for _, f := range bound.Functions() {
 		all[fileOf(&f.Decl)]++
-		if member := f.Depth < len(f.Scope); !f.Defined && !f.Implicit && !f.Pure {
-			note(&f.Decl, f.LinkName, map[bool]string{true: normalised(f.Qualified() + f.Signature())}[member])
-		} else if f.Defined && bound.Unit.Language == toolchain.C && missing[f.Name] {
+		switch {
+		case f.Defined && bound.Unit.Language == toolchain.C && missing[f.Name]:
 			found[binding.DeclKey(&f.Decl)] = "in C, an inline function needs static, or a definition in some source"
+		case f.Defined || f.Implicit || f.Pure:
+		case f.Depth < len(f.Scope):
+			note(&f.Decl, normalised(f.Qualified()+f.Signature()))
+		default:
+			note(&f.Decl, f.LinkName)
 		}
 	}
 	for _, scope := range bound.Scopes {

@@ -2,7 +2,6 @@ package header
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"extbuild/internal/diag"
 )
@@ -22,7 +21,8 @@ type comment struct {
 }
 
 func newSourceFile(content []byte) *sourceFile {
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", " ").Replace(strings.TrimPrefix(decoded(content), "\uFEFF"))
+	text := strings.ToValidUTF8(strings.TrimPrefix(string(content), "\uFEFF"), "\uFFFD")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", " ").Replace(text)
 	f := &sourceFile{lines: strings.Split(text, "\n"), starting: map[int]*comment{}, ending: map[int]*comment{}}
 	line, counted, codeLine := 1, 0, 0
 	for t := range tokens(text) {
@@ -40,23 +40,6 @@ func newSourceFile(content []byte) *sourceFile {
 		f.starting[c.first], f.ending[c.last] = c, c
 	}
 	return f
-}
-
-// decoded takes the bytes that are not UTF-8 for Latin-1.
-func decoded(content []byte) string {
-	if utf8.Valid(content) {
-		return string(content)
-	}
-	var text strings.Builder
-	for len(content) > 0 {
-		r, size := utf8.DecodeRune(content)
-		if size == 1 {
-			r = rune(content[0])
-		}
-		text.WriteRune(r)
-		content = content[size:]
-	}
-	return text.String()
 }
 
 func (f *sourceFile) line(number int) string {

@@ -1,7 +1,8 @@
 // Package header reads C and C++ declarations. The user's compiler is the authority: it
 // preprocesses the files, and its debug information gives every type. tree-sitter
 // supplies only what a compiler discards: names, defaults and places. A declaration that
-// cannot be read gets a Problem and never fails the others.
+// cannot be read gets a Problem and never fails the others; only code that does not
+// compile, or that is past the limits, is an error.
 package header
 
 import (

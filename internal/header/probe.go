@@ -197,7 +197,8 @@ func (w *walker) probeDeduced(f *Function, pointer string) {
 	if f.Friend {
 		callee = f.Name
 	} else if f.Depth < len(f.Scope) && !f.Static {
-		callee = fmt.Sprintf("eb_value<%s::%s &>().%s", map[bool]string{true: "const "}[f.Const], strings.Join(f.Scope, "::"), f.Name)
+		self := &Type{Kind: Record, Name: "::" + strings.Join(f.Scope, "::"), Const: f.Const}
+		callee = fmt.Sprintf("eb_value<%s &>().%s", self, f.Name)
 	}
 	p := w.newProbe(&f.Decl)
 	p.atEnd = fmt.Sprintf("template <class... A> auto %s(eb_deduced (*)(A...)) -> decltype(%s(eb_value<A>()...));", p.name, callee) +

@@ -272,42 +272,6 @@ func (w *walker) variable(n, declarator *node, name string, s *scope) {
 	w.probeVariable(v)
 }
 
-func (w *walker) typedef(n *node, s *scope) {
-	first := ""
-	for _, declarator := range n.all("declarator") {
-		if name, nearest := declared(declarator); first == "" && nearest == nil {
-			first = w.text(name)
-		}
-	}
-	w.definedType(n.get("type"), first, n, s)
-	for _, declarator := range n.all("declarator") {
-		if name, nearest := declared(declarator); nearest == nil {
-			w.alias(w.text(name), n.get("type"), n, s)
-		} else if name != nil {
-			w.alias(w.text(name), nil, n, s)
-		}
-	}
-}
-
-// alias takes a new name for target. If that is an instance of a template in the bound
-// files, the template's members are read as those of a class with the new name.
-func (w *walker) alias(name string, target, whole *node, s *scope) {
-	if s.declare(name); s.access != "" || s.class != nil && s.class.Instance {
-		return
-	}
-	for target.is("qualified_identifier") {
-		target = target.get("name")
-	}
-	if template := w.templates[w.text(target.get("name"))]; target.is("template_type") && template != nil && !strings.HasSuffix(strings.TrimRight(w.text(whole), "; "), "*") {
-		class := &Class{Decl: w.decl(name, whole, s), Instance: true}
-		w.class(class, w.spelled(&class.Decl), template, s)
-		return
-	}
-	v := &Variable{Decl: w.decl(name, whole, s)}
-	w.unit.Aliases = append(w.unit.Aliases, v)
-	w.probeType(&v.Decl, w.spelled(&v.Decl), func(info *debugInfo, e *entry) { v.Type = info.typeOf(e) })
-}
-
 func (w *walker) using(n *node, s *scope) {
 	if s.class == nil {
 		return

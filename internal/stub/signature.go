@@ -75,8 +75,10 @@ func literal(p *binding.Arg) string {
 	case d == nil:
 	case v.Nullable && binding.IsNull(d), v.Is(binding.Optional) && (strings.HasSuffix(d.Text, "nullopt") || d.Text == "{}"):
 		return "None"
+	case d.Known && v.Is(binding.Bool) && math.Float64frombits(d.Float) == 0:
+		return "False"
 	case d.Known && v.Is(binding.Bool):
-		return map[bool]string{true: "True", false: "False"}[math.Float64frombits(d.Float) != 0]
+		return "True"
 	case d.Known && v.Is(binding.Int):
 		unused := 64 - 8*v.Type.Size
 		if v.Type.Signed {
@@ -109,10 +111,8 @@ func (s *speller) result(f *binding.Function) string {
 	var types []string
 	for _, v := range f.Outputs() {
 		given := s.Given(v)
-		if v == f.Result && f.FailsIf != "" {
-			given = strings.TrimSuffix(given, " | None") // a null result is the failure
-		} else if v.Is(binding.Object) && f.FailsIf != "" && !v.Borrowed {
-			given = strings.TrimSuffix(given, " | None")
+		if f.FailsIf != "" && (v == f.Result || v.Is(binding.Object) && !v.Borrowed) {
+			given = orNone(given, false) // null is the failure
 		}
 		types = append(types, given)
 	}

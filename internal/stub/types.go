@@ -99,21 +99,32 @@ func union(types ...string) string {
 	return strings.Join(distinct, " | ")
 }
 
+// orNone puts None at the end of a type, or takes it away.
+func orNone(spelled string, mayBeNone bool) string {
+	if spelled = strings.TrimSuffix(spelled, " | None"); mayBeNone {
+		return spelled + " | None"
+	}
+	return spelled
+}
+
 // Given spells the type of a value that comes out.
 func (s *speller) Given(v *binding.Value) string {
-	text := s.Library("builtins." + map[bool]string{true: "bytes", false: "str"}[v.Form == "bytes"])
+	text := s.Library("builtins.str")
+	if v.Form == "bytes" {
+		text = s.Library("builtins.bytes")
+	}
 	switch v.Kind {
 	case binding.None:
 		return "None"
 	case binding.CString:
-		return text + " | None"
+		return orNone(text, true)
 	case binding.Chars, binding.String, binding.StringView:
 		return text
 	case binding.Array:
 		if v.Form == "array" {
 			text = s.Library("builtins.memoryview") + "[" + s.Library("typing.Any") + "]"
 		}
-		return text + map[bool]string{true: " | None"}[v.Nullable]
+		return orNone(text, v.Nullable)
 	case binding.Path:
 		return s.Library("pathlib.Path")
 	case binding.Duration:
@@ -124,7 +135,7 @@ func (s *speller) Given(v *binding.Value) string {
 		}
 		return s.Path(v.Enum.In, v.Enum.PyName)
 	case binding.Object, binding.Unique, binding.Shared:
-		return s.Path(v.Class.Parent, v.Class.Name) + map[bool]string{true: " | None"}[v.ByPointer || !v.Is(binding.Object)]
+		return orNone(s.Path(v.Class.Parent, v.Class.Name), v.ByPointer || !v.Is(binding.Object))
 	case binding.List, binding.FixedList, binding.Range:
 		return s.generic("builtins.list", v.Items, s.Given)
 	case binding.Set:
@@ -134,7 +145,7 @@ func (s *speller) Given(v *binding.Value) string {
 	case binding.Tuple:
 		return s.generic("builtins.tuple", v.Items, s.Given)
 	case binding.Optional:
-		return strings.TrimSuffix(s.Given(v.Items[0]), " | None") + " | None"
+		return orNone(s.Given(v.Items[0]), true)
 	case binding.Variant:
 		return union(spellAll(v.Items, s.Given)...)
 	}
@@ -144,7 +155,7 @@ func (s *speller) Given(v *binding.Value) string {
 // Constant spells the type of a constant, which is not null.
 func (s *speller) Constant(v *binding.Value) string {
 	if v.Is(binding.CString) {
-		return strings.TrimSuffix(s.Given(v), " | None")
+		return orNone(s.Given(v), false)
 	}
 	return s.Given(v)
 }
@@ -198,9 +209,13 @@ func (s *speller) Accepted(v *binding.Value, changed bool) string {
 func (s *speller) callable(call *binding.Signature) string {
 	var params []string
 	for _, p := range call.Params {
-		if p.Value != nil {
+		switch {
+		case p.Value == nil:
+		case p.Type.Is(header.Pointer):
 			// Libraries hardly ever call back with a null pointer, and callers should not have to say so.
-			params = append(params, strings.TrimSuffix(s.Given(p.Value), map[bool]string{true: " | None"}[p.Type.Is(header.Pointer)]))
+			params = append(params, orNone(s.Given(p.Value), false))
+		default:
+			params = append(params, s.Given(p.Value))
 		}
 	}
 	result := s.Library("builtins.object")
