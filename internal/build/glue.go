@@ -167,6 +167,9 @@ func (j *job) readAs(ctx context.Context, language toolchain.Language, underway 
 			if fresh, outcome.Read, err = header.Read(ctx, request); err != nil {
 				return outcome, err
 			}
+			if compiler.Family != toolchain.Clang && j.canRepeat(scratch+".o") {
+				outcome.Log = "repeatable"
+			}
 			encoded, err := json.Marshal(fresh)
 			if err != nil {
 				return outcome, err
@@ -174,7 +177,7 @@ func (j *job) readAs(ctx context.Context, language toolchain.Language, underway 
 			return outcome, os.WriteFile(files.Abs(output), encoded, 0o666)
 		},
 	})
-	if j.headers = outcome.Read; err != nil || fresh != nil {
+	if j.headers, j.repeatable = outcome.Read, outcome.Log != ""; err != nil || fresh != nil {
 		return fresh, err
 	}
 	encoded, err := os.ReadFile(files.Abs(output))
@@ -200,14 +203,14 @@ func (j *job) compileGlue(ctx context.Context, unit *header.Unit, rejected bindi
 		if err := j.engine.Files.Write(compile.Source, rendered.Source); err != nil {
 			return nil, err
 		}
-		var runtime []plan.Compile
+		var parts, runtime []plan.Compile
 		for _, file := range rendered.Runtime {
 			runtime = append(runtime, j.Runtime(file))
 		}
 		var outcome engine.Outcome
 		err = together(ctx, 2, func(ctx context.Context, step int) (err error) {
 			if step == 0 {
-				outcome, err = j.compile(ctx, compile, true)
+				parts, outcome, err = j.compileGlueParts(ctx, compile, rendered.Parts)
 				return err
 			}
 			if j.stub, err = stub.Render(bound); err != nil {
@@ -220,7 +223,7 @@ func (j *job) compileGlue(ctx context.Context, unit *header.Unit, rejected bindi
 			return nil, err
 		case !outcome.Rejected:
 			j.warn(outcome.Log)
-			j.compiles, j.names = slices.Concat(j.Sources(), []plan.Compile{compile}, runtime), bound.Names()
+			j.compiles, j.names = slices.Concat(j.Sources(), parts, runtime), bound.Names()
 			j.report.Glue, j.report.Bound, j.report.Skipped = compile.Source, symbols(bound.Bound), symbols(bound.Skipped)
 			return bound, nil
 		case !rejectFailing(rendered, compile.Source, outcome.Log, rejected):

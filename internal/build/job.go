@@ -39,6 +39,8 @@ type job struct {
 
 	compiles []plan.Compile // all that was linked: sources, runtime and glue
 	headers  []string       // the files that were read to make the glue
+	// repeatable means that GCC saw nothing in those files that must be compiled only once.
+	repeatable bool
 }
 
 func (s *session) newJob(m *plan.Module, eng *engine.Engine) *job {

@@ -23,6 +23,7 @@ import (
 type Glue struct {
 	Source  []byte
 	Runtime []string // the runtime's files that it needs
+	Parts   int      // in which it may be compiled
 	regions []region
 }
 
@@ -46,6 +47,7 @@ type writer struct {
 	CXX  bool
 	Init string
 
+	division    division
 	templates   *template.Template
 	identifiers map[any]string
 	used        map[string]bool // the identifiers
@@ -66,7 +68,7 @@ const compactFrom = 64
 // Render writes the glue.
 func Render(m *binding.Module) (*Glue, error) {
 	w := &writer{
-		Module: m, CXX: m.Unit.Language == toolchain.CXX, Init: check.InitName(m.Name),
+		Module: m, CXX: m.Unit.Language == toolchain.CXX, Init: check.InitName(m.Name), division: divide(m),
 		identifiers: map[any]string{}, used: map[string]bool{}, defined: map[string]bool{}, made: map[*binding.Class]bool{}, lent: map[*binding.Class]bool{}, nameSlots: map[string]int{},
 	}
 	var err error
@@ -86,7 +88,7 @@ func Render(m *binding.Module) (*Glue, error) {
 		return nil, err
 	}
 	code := w.helpers.String() + body.String()
-	g := &Glue{Runtime: []string{"core.c"}}
+	g := &Glue{Runtime: []string{"core.c"}, Parts: w.division.parts}
 	data := struct {
 		*writer
 		Has     map[string]bool

@@ -136,6 +136,16 @@ func (m *Module) Glue(language toolchain.Language) Compile {
 	return m.compile(language, flags, m.GlueSource(language), "glue.o")
 }
 
+// Parts returns the compiles that make the glue piece by piece.
+func (c Compile) Parts(count int) []Compile {
+	parts := slices.Repeat([]Compile{c}, count)
+	for i := range parts {
+		parts[i].Flags = append(slices.Clone(c.Flags), fmt.Sprintf("-DEB_PART=%d", i), toolchain.KeepState)
+		parts[i].Object = fmt.Sprintf("%s.%d.o", strings.TrimSuffix(c.Object, ".o"), i)
+	}
+	return parts
+}
+
 // abiFlags let the runtime's header check that it was given this interpreter's Python.h.
 func (m *Module) abiFlags() []string {
 	bit := map[bool]int{true: 1}

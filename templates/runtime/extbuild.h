@@ -42,6 +42,13 @@
 #define EB_MAKER EB_INLINE
 #endif
 
+/* Large glue can be compiled in parts, side by side, or whole. */
+#ifdef EB_PART
+#define EB_IN_PART(part) (EB_PART == (part))
+#else
+#define EB_IN_PART(part) 1
+#endif
+
 /* The user's code comes before the wrappers, and keeps its own level. */
 #if defined(EB_COMPACT) && defined(__OPTIMIZE__) && !defined(__clang__)
 #define EB_WRAPPERS _Pragma("GCC optimize \"O1\"")
