@@ -94,7 +94,7 @@ func TestPrecompiledHeadersChangeNothing(t *testing.T) {
 	}
 
 	e.edit("oops;")
-	if failed := e.Try("extbuild", "build"); failed.Status != 1 || !strings.HasPrefix(failed.Stderr[strings.Index(failed.Stderr, "error: "):], "error: src/value.cpp:6") {
+	if failed := e.Try("extbuild", "build"); failed.Status != 1 || !strings.Contains(failed.Stderr, "\nerror: src/value.cpp:6") {
 		t.Errorf("got %+v", failed)
 	}
 	e.edit("")

@@ -123,7 +123,7 @@ func scalarOf(arg *binding.Arg) *scalar {
 	case v.Is(binding.Bool):
 		return &scalar{"bool", "integer", "EB_TAKES_BOOL"}
 	case v.Is(binding.Int):
-		return &scalar{scalarName(v.Type), "integer", fmt.Sprint(8*int(v.Type.Size) + bit(v.Type.Signed))}
+		return &scalar{scalarName(v.Type), "integer", fmt.Sprint(8*v.Type.Size + bit(v.Type.Signed))}
 	case v.Is(binding.Float):
 		return &scalar{scalarName(v.Type), "real", either(v.Type.Size == 4, "EB_TAKES_FLOAT", "EB_TAKES_DOUBLE")}
 	case v.Is(binding.CString):
