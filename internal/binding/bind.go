@@ -3,8 +3,8 @@ package binding
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"strconv"
+	"strings"
 
 	"extbuild/internal/config"
 	"extbuild/internal/diag"

@@ -5,7 +5,7 @@ import sys
 import unittest
 
 # These start processes or threads, whose bookkeeping grows, or take too long to repeat.
-LEFT_OUT = ("Shutdown", "Interpreters", "long_chain", "no_caller", "joins_a_worker")
+LEFT_OUT = ("Shutdown", "Interpreters", "long_chain", "no_caller", "joins_a_worker", "ring_whole")
 
 
 def each(suite):

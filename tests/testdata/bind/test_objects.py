@@ -205,20 +205,23 @@ class Ownership(Counted):
         self.assertEqual(objects.alive(), 1)
 
     def test_objects_that_point_to_each_other(self):
-        def ring():
-            first = objects.Link()
-            first.next = objects.Link(first, 7)
-            return first
-
-        ring()
+        first = objects.Link()
+        first.next = objects.Link(first, 7)
+        del first
         gc.collect()
         self.assertEqual([found for found in gc.get_objects() if type(found) is objects.Link], [])
-        objects.last_walked = 0
-        walker = type("Mine", (objects.Walker,), {})(ring())
-        walker.itself = walker
-        del walker
-        gc.collect()
-        self.assertEqual(objects.last_walked, 7)  # its destructor found the ring whole
+
+    def test_destructor_finds_a_ring_whole(self):
+        self.script(
+            "import gc, objects\n"
+            "first = objects.Link()\n"
+            "first.next = objects.Link(first, 7)\n"
+            "walker = type('Mine', (objects.Walker,), {})(first)\n"
+            "walker.itself = walker\n"
+            "del first, walker\n"
+            "gc.collect()\n"
+            "assert objects.last_walked == 7\n"
+        )
 
     def test_long_chain(self):
         chain = None
