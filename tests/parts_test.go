@@ -28,6 +28,7 @@ func TestLargeGlueIsCompiledInPartsUnlessItsHeaderHasState(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			p := testenv.NewProject(t, "")
+			p.OwnCache()
 			useCompiler(t, p, "gcc", "")
 			p.Write("state.h", c.state+"\n")
 			p.Write(c.header, fmt.Sprintf("#include \"state.h\"\nstatic inline void first(void) { %s; }\n%sstatic inline int last(void) { return %s; }\n", c.first, &filler, c.last))

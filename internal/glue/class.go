@@ -196,7 +196,9 @@ func (a attribute) Lends() bool {
 }
 
 // HasVariables reports whether a class, or a base of it, has static members that can change.
-func (w *writer) HasVariables(s *binding.Scope) bool { return stub.HasVariables(s) }
+func (w *writer) HasVariables(s *binding.Scope) bool {
+	return len(s.Variables) > 0 || s.Class != nil && slices.ContainsFunc(s.Class.Bases, func(base *binding.Class) bool { return w.HasVariables(base.Scope) })
+}
 
 // Members returns the callables of a scope that go into one of its two method tables.
 func (w *writer) Members(s *binding.Scope, methods bool) (members []*callable) {

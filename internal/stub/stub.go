@@ -98,11 +98,6 @@ func pythonDoc(text string) string {
 	return "    " + strings.Join(lines, "\n    ")
 }
 
-// HasVariables reports whether a scope, or a base of its class, has statics that can change.
-func HasVariables(s *binding.Scope) bool {
-	return len(s.Variables) > 0 || s.Class != nil && slices.ContainsFunc(s.Class.Bases, func(base *binding.Class) bool { return HasVariables(base.Scope) })
-}
-
 // Number spells the value of an enum's member.
 func (s *speller) Number(e *binding.Enum, bits int64) string {
 	if e.Type.Signed {

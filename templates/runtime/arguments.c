@@ -2,7 +2,7 @@
 
 static int find_keyword(eb_state *state, const eb_signature *signature, PyObject *name)
 {
-    const unsigned short *keywords = eb_glue.keywords + signature->first;
+    const unsigned *keywords = eb_glue.keywords + signature->first;
     for (int i = 0; i < signature->count; i++) {
         if (state->slots[keywords[i]] == name) return i;
     }
@@ -55,7 +55,7 @@ PyObject *const *eb_arrange(PyObject *self, const eb_signature *signature, PyObj
     /* Keywords usually come complete and in order. */
     eb_state *state = eb_sole;
     if (state && names && args && count + EB_TUPLE_SIZE(names) == signature->count) {
-        const unsigned short *keywords = eb_glue.keywords + signature->first;
+        const unsigned *keywords = eb_glue.keywords + signature->first;
         Py_ssize_t i = count;
         while (i < signature->count && EB_TUPLE_ITEM(names, i - count) == state->slots[keywords[i]]) i++;
         if (i == signature->count) return args;

@@ -99,7 +99,7 @@ typedef struct {
     int slots;                      /* how many objects the state holds */
     int names;                      /* how many of those, at the start, are interned names */
     const char *spellings;          /* the names, each ended by a NUL */
-    const unsigned short *keywords; /* the slots of all signatures' parameter names */
+    const unsigned *keywords;       /* the slots of all signatures' parameter names */
     const unsigned char *kinds;     /* and what each takes, for parameters.h */
 } eb_module;
 extern const eb_module eb_glue;

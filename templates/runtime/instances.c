@@ -163,7 +163,7 @@ PyObject *eb_wrap(eb_context *cx, eb_class *cls, const void *pointer, unsigned f
 /* A destructor may call back into Python, or wait for a thread that does. */
 static void run_destructor(eb_release release, void *object, int unlocked)
 {
-    if (!eb_callback_hooks.detach) {
+    if (!eb_callback_hooks.detach && !unlocked) {
         release(object);
         return;
     }
