@@ -17,7 +17,7 @@ static int attach(eb_visit *visit, PyInterpreterState *interpreter)
 {
     if (!Py_IsInitialized()) return 0;
 #if !defined(Py_LIMITED_API) && PY_VERSION_HEX >= 0x030c0000
-    if (_PyThreadState_UncheckedGet()) return visit->was_locked = 1;
+    if (EB_ATTACHED_THREAD()) return visit->was_locked = 1;
 #endif
     if (PyGILState_GetThisThreadState()) {
         pthread_cleanup_push(eb_wait_forever, NULL);

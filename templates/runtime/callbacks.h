@@ -33,12 +33,18 @@ static inline void eb_drop_callback(eb_callback **callback)
     if (*callback) eb_end_callback(*callback);
 }
 
+#if PY_VERSION_HEX < 0x030d0000
+#define EB_ATTACHED_THREAD _PyThreadState_UncheckedGet
+#else
+#define EB_ATTACHED_THREAD PyThreadState_GetUnchecked
+#endif
+
 /* Returns the thread's state if this is within the call that the callback was passed to, and
  * has the GIL. That call holds a reference, so no lock and no count is needed. */
 #if !defined(Py_LIMITED_API) && PY_VERSION_HEX >= 0x030c0000
 static inline PyThreadState *eb_caller_of(eb_callback *callback)
 {
-    PyThreadState *thread = _PyThreadState_UncheckedGet();
+    PyThreadState *thread = EB_ATTACHED_THREAD();
     return thread == __atomic_load_n(&callback->caller, __ATOMIC_RELAXED) ? thread : NULL;
 }
 #define EB_IS_RAISING(thread) ((thread)->current_exception != NULL)
