@@ -118,7 +118,7 @@ int eb_may_throw(const eb_visit *visit) { return visit->was_locked && !eb_no_thr
 
 int eb_load_callback(eb_state *state, PyObject *object, int with_token, eb_callback **loaded)
 {
-    if (!PyCallable_Check(object)) return eb_expected("a callable", object);
+    if (!EB_SLOT(Py_TYPE(object), tp_call)) return eb_expected("a callable", object);
     eb_callback *callback = *loaded = EB_REUSES && eb_sole && spare ? spare : PyMem_Malloc(sizeof *callback);
     if (EB_REUSES && callback == spare) spare = NULL;
     if (!callback) {
@@ -137,7 +137,7 @@ int eb_load_callback(eb_state *state, PyObject *object, int with_token, eb_callb
 }
 
 /* Returns whether that was the last reference, which takes the callback off the lists. */
-static int unreference(eb_callback *callback)
+static inline __attribute__((always_inline)) int unreference(eb_callback *callback)
 {
     if (!callback->token && !callback->home) {
         return __atomic_load_n(&callback->references, __ATOMIC_ACQUIRE) == 1 || __atomic_sub_fetch(&callback->references, 1, __ATOMIC_ACQ_REL) == 0;
@@ -168,7 +168,7 @@ static void destroy(eb_callback *callback)
 
 void eb_end_callback(eb_callback *callback)
 {
-    eb_collect_callback(callback);
+    if (callback->caller) eb_collect_callback(callback);
     if (unreference(callback)) destroy(callback);
 }
 
@@ -232,13 +232,17 @@ static void leave_home(eb_link *home)
 
 void eb_enable_callbacks(void) { eb_callback_hooks = (struct eb_callback_hooks){traverse_home, leave_home}; }
 
-static PyObject *call(PyObject *callable, PyObject **args, Py_ssize_t count)
+static inline __attribute__((always_inline)) PyObject *call(PyObject *callable, PyObject **args, Py_ssize_t count)
 {
 #if defined(Py_LIMITED_API) && Py_LIMITED_API < 0x030c0000
     PyObject *tuple EB_AUTO = PyTuple_New(count);
     for (Py_ssize_t i = 0; tuple && i < count; i++) EB_TUPLE_SET(tuple, i, Py_NewRef(args[i]));
     return tuple ? PyObject_Call(callable, tuple, NULL) : NULL;
 #else
+#ifndef Py_LIMITED_API
+    /* A function of Python's needs none of PyObject_Vectorcall's checks. */
+    if (PyFunction_Check(callable)) return ((PyFunctionObject *)callable)->vectorcall(callable, args, (size_t)count | PY_VECTORCALL_ARGUMENTS_OFFSET, NULL);
+#endif
     return PyObject_Vectorcall(callable, args, (size_t)count | PY_VECTORCALL_ARGUMENTS_OFFSET, NULL);
 #endif
 }

@@ -135,6 +135,13 @@ public:
     }
 };
 
+// libstdc++ keeps a functor within the std::function, and off the heap, if this trait says that it may move.
+#ifdef __GLIBCXX__
+#define EB_RELOCATABLE(Functor) template <> struct std::__is_location_invariant<Functor> : std::true_type {}
+#else
+#define EB_RELOCATABLE(Functor) struct eb_callback
+#endif
+
 // The part of an object that knows the instance of a Python subclass.
 struct eb_overrides {
     eb_state *eb_home = nullptr;
