@@ -219,7 +219,7 @@ func (a *arguments) endOfText(text *Arg) *problem {
 // where the names leave little doubt, since a wrong one would overflow the buffer.
 func (a *arguments) pointerHint(arg *Arg) string {
 	t, count := arg.Type, "…"
-	if next := a.Args[min(slices.Index(a.Args, arg)+1, len(a.Args)-1)]; isPlainLength(next) {
+	if next := a.Args[min(slices.Index(a.Args, arg)+1, len(a.Args)-1)]; isPlainLength(next) || next.Type.Is(header.Int) && squeezed(next.Name) == "n" {
 		count = next.CName
 	}
 	for _, other := range a.Args {
@@ -238,10 +238,10 @@ func (a *arguments) pointerHint(arg *Arg) string {
 		return a.hint(`%s, or buffers = { %s = [] } for a C string`, sized, arg.CName)
 	case t.Elem.Const || isByte(t.Elem):
 		return a.hint("%s", sized)
-	case isElement(t.Elem):
+	case isElement(t.Elem) || isText(t.Elem) && t.Elem.Elem.Const:
 		return a.hint(`out = [%q] if it is one result, or %s`, arg.CName, sized)
 	}
-	return a.hint(`out = [%q]`, arg.CName)
+	return a.hint(`out = [%q] if it is one result`, arg.CName)
 }
 
 func isUnsignedText(t *header.Type) bool {

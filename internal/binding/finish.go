@@ -2,7 +2,6 @@ package binding
 
 import (
 	"slices"
-	"strings"
 
 	"extbuild/internal/diag"
 )
@@ -54,9 +53,7 @@ func (b *binder) finish() {
 	}
 	for _, class := range b.Classes {
 		// Its destructor may wait for a thread that is waiting for the GIL.
-		class.Unlocked = class.Unlocked || b.CallsBack && !class.IsHandle() && slices.ContainsFunc(class.C.Holds, func(held string) bool {
-			return strings.Contains(held, "std::thread") || strings.Contains(held, "std::jthread") || strings.Contains(held, "std::future<")
-		})
+		class.Unlocked = class.Unlocked || b.CallsBack && (class.holds("std::thread") || class.holds("std::jthread") || class.holds("std::future<"))
 	}
 	for _, f := range b.Functions() {
 		f.Overridable = f.Class != nil && f.Role != Constructor && slices.ContainsFunc(append([]*Class{f.Class}, f.Class.Heirs...), func(c *Class) bool {
@@ -112,7 +109,7 @@ func (b *binder) noteLifetimes(f *Function) {
 	for _, arg := range f.Params {
 		if arg.Value.Is(Callee) {
 			b.CallsBack = true
-			arg.Kept = arg.Kept || arg.Use == Input && f.WritesSelf && slices.ContainsFunc(f.Class.C.Holds, func(held string) bool { return strings.Contains(held, "std::function<") })
+			arg.Kept = arg.Kept || arg.Use == Input && f.WritesSelf && f.Class.holds("std::function<")
 		}
 		if arg.Kept && keeper != nil {
 			keeper.Tracked = true

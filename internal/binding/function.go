@@ -76,7 +76,7 @@ func (b *binder) function(f *Function, k keys) *problem {
 	case f.RValueOnly:
 		return problemf("it can only be called on a temporary")
 	}
-	f.mayInvalidate = !k.Has("invalidates") && discards(f.Name)
+	f.infersInvalidation = !k.Has("invalidates")
 	f.ReleaseGIL, f.Invalidates, f.FailsIf, f.Raises = k.ReleaseGIL, k.Invalidates, string(k.FailsIf), cmp.Or(k.Raises, "RuntimeError")
 	f.Length = string(k.Length)
 	a := &arguments{binder: b, Function: f, keys: k}

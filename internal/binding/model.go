@@ -152,7 +152,7 @@ type Function struct {
 	Shape       []string // of the result
 	FreeResult  string   // the function that releases it, or "delete"
 
-	mayInvalidate bool // its name says that it drops something, and no key says otherwise
+	infersInvalidation bool // no key says whether it does
 }
 
 // Use is what an argument is for.

@@ -176,20 +176,33 @@ func (f *Function) owner() *Class {
 	return nil
 }
 
-// inferInvalidation makes a function such as remove_child end the loans of its object,
-// if that lends pointers to its parts.
+// inferInvalidation makes a function such as remove_child end the loans of its object, if
+// that lends pointers to its parts, and push_back too, if those lie in a vector.
 func inferInvalidation(functions []*Function) {
-	lenders := map[*Class]bool{}
+	lenders, movers := map[*Class]bool{}, map[*Class]bool{}
 	for _, f := range functions {
-		if v := f.Result; v.Is(Object) && (v.Borrowed && v.ByPointer && v.Writes || v.Class.View && !v.ByPointer) && f.owner() != nil {
-			lenders[f.owner()] = true
+		switch v, class := f.Result, f.owner(); {
+		case class == nil:
+		case v.Is(Object) && (v.Borrowed && v.ByPointer && v.Writes || v.Class.View && !v.ByPointer):
+			lenders[class], movers[class] = true, movers[class] || class.holds("std::vector<"+v.Class.Type.Name+",")
+		case v.Is(Array) && v.Form == "array" && f.FreeResult == "" && (v.Type.Is(header.Pointer) || v.Type.Template == "std::span"):
+			lenders[class], movers[class] = true, movers[class] || class.holds("std::vector<")
 		}
 	}
 	for _, f := range functions {
-		if class := f.owner(); f.mayInvalidate && class != nil && (f.Class == nil || f.WritesSelf) {
-			f.Invalidates = slices.ContainsFunc(slices.Collect(maps.Keys(lenders)), class.Derives)
+		if class := f.owner(); f.infersInvalidation && class != nil && f.Role != Constructor && (f.Class == nil || f.WritesSelf) {
+			f.Invalidates = discards(f.Name) && class.isAmong(lenders) || grows(f.Name) && class.isAmong(movers)
 		}
 	}
+}
+
+func (c *Class) isAmong(classes map[*Class]bool) bool {
+	return classes[c] || slices.ContainsFunc(c.Bases, func(base *Class) bool { return base.isAmong(classes) })
+}
+
+// holds reports whether a member's standard type, at any depth, has this text in its name.
+func (c *Class) holds(text string) bool {
+	return !c.IsHandle() && slices.ContainsFunc(c.C.Holds, func(held string) bool { return strings.Contains(held, text) })
 }
 
 // holdsMany reports whether the class is, or has, a container that may move such elements.

@@ -39,7 +39,12 @@ func discards(name string) bool {
 	words := wordsOf(name)
 	replaces := len(words) > 0 && slices.Contains(strings.Fields("clear reset load parse"), words[0]) &&
 		(len(words) == 1 || slices.Contains(strings.Fields("file string buffer"), words[1]))
-	return replaces || hasAnyWord(name, "delete", "destroy", "erase", "remove")
+	return replaces || hasAnyWord(name, "delete", "destroy", "drop", "erase", "pop", "remove")
+}
+
+// grows reports whether a method's name says that it may move the elements of a container.
+func grows(name string) bool {
+	return creates(name) || hasAnyWord(name, strings.Fields("add append assign emplace extend grow insert push reserve resize shrink swap")...)
 }
 
 // The verbs of functions that release. The weak ones also stand for less, as in closing

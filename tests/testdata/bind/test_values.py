@@ -103,6 +103,20 @@ class Containers(Case):
         self.assertEqual(values.describe(123), (True, "123", 3))
         self.assertEqual(values.grow(1, "a"), (2, "a!"))
 
+    def test_a_vector_does_not_move_under_a_loan(self):
+        samples = values.Samples()
+        samples.push(2)
+        view = samples.view()
+        samples.scale(3)
+        with self.fails(ValueError, "while an array"):
+            samples.push(1)
+        self.assertEqual(view.tolist(), [6])
+        del view
+        first = samples.add_child()
+        samples.add_child()
+        with self.fails(ValueError, "no longer valid"):
+            first.view()
+
     def test_arrays(self):
         items = array.array("d", [1, 2])
         values.negate(items)

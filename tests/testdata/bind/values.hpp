@@ -109,6 +109,18 @@ inline void fail(int how)
 /// @extbuild release-gil = true
 inline void fail_unlocked(std::span<const std::uint8_t>) { fail(4); }
 
+class Samples {
+public:
+    void push(int sample) { samples_.push_back(sample); }
+    void scale(int by) { for (int &sample : samples_) sample *= by; }
+    std::span<int> view() { return samples_; }
+    Samples *add_child() { return &children_.emplace_back(); }
+
+private:
+    std::vector<int> samples_;
+    std::vector<Samples> children_;
+};
+
 namespace inner {
 inline int level = 2;
 inline int depth() { return level; }
