@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -78,6 +79,9 @@ func (s *Symbol) Merge(other *Symbol) {
 // CommentKey reads the "KEY = VALUE" that follows @extbuild in a comment at pos.
 func CommentKey(text string, pos diag.Pos) (*Symbol, error) {
 	doc, err := parse(strings.TrimSpace(text), pos.File, pos.Line)
+	if syntax, ok := errors.AsType[*diag.Error](err); ok {
+		syntax.Pos = pos // at the end of the text, the TOML library counts a line too few
+	}
 	if err != nil {
 		return nil, err
 	}

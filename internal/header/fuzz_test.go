@@ -51,6 +51,8 @@ func FuzzCommentKeys(f *testing.F) {
 	f.Add("/// Adds.\n/// @extbuild out = [\"x\"]")
 	f.Add("/**\r\n * @extbuild\tbuffers = { m = [\"rows\", 3] }\r\n * \xe9 */")
 	f.Add("// @extbuild name = \"f\"\n//! @extbuild fails-if = 'result < 0'")
+	f.Add(`// @extbuild name = "\`)
+	f.Add(`//@extbuild"\`)
 	f.Fuzz(func(t *testing.T, comment string) {
 		file := newSourceFile([]byte(comment + "\nint f(void);"))
 		last := len(file.lines)
