@@ -134,6 +134,10 @@ func TestPyenvShimFollowsTheSelectedVersion(t *testing.T) {
 			t.Errorf("with %q in %s, chose %s", step.version, step.file, p.Label())
 		}
 	}
+	dead := write(t, home+"/.pyenv/shims/python3.11", "#!/bin/sh\nexit 127")
+	if !slices.ContainsFunc(f.All(t.Context()), func(p *Python) bool { return p.Path == dead && strings.Contains(p.Problem, "pyenv has selected") }) {
+		t.Error("a shim that leads nowhere was run, or is not listed")
+	}
 }
 
 func TestUnusableInterpretersAreListedWithTheReason(t *testing.T) {

@@ -17,28 +17,28 @@ func isPyenvShim(path string) bool {
 	return filepath.Base(shims) == "shims" && exists(filepath.Join(filepath.Dir(shims), "versions"))
 }
 
-// behindShim returns the interpreter that a pyenv shim would start. Following pyenv's
-// rules here saves its chain of shell scripts, which takes longer than a whole
-// unchanged build. Where the rules give no answer, the shim is run and says why.
-func (f Finder) behindShim(path string) (string, bool) {
+// behindShim returns the interpreter that a pyenv shim would start, or "" if it would start
+// none. Following pyenv's rules here saves its chain of shell scripts, which takes longer
+// than a whole unchanged build. Where the rules give no answer, known is false.
+func (f Finder) behindShim(path string) (target string, known bool) {
 	if !isPyenvShim(path) {
 		return "", false
 	}
 	shims, program := filepath.Split(path)
 	root := filepath.Dir(filepath.Clean(shims))
-	for _, version := range f.pyenvVersions(root) {
+	for _, version := range append(f.pyenvVersions(root), "system") {
 		if version == "system" {
-			return onPathExcept(program, filepath.Clean(shims))
+			target, _ = onPathExcept(program, filepath.Clean(shims))
+		} else if installed, ok := installedVersion(root, version); ok {
+			target = filepath.Join(installed, "bin", program)
+		} else {
+			return "", false
 		}
-		installed, ok := installedVersion(root, version)
-		if !ok {
-			break
-		}
-		if target := filepath.Join(installed, "bin", program); isProgram(target) {
+		if isProgram(target) {
 			return target, true
 		}
 	}
-	return "", false
+	return "", true
 }
 
 // pyenvVersions returns the selected versions, in order of preference.
@@ -59,9 +59,6 @@ func (f Finder) pyenvVersions(root string) []string {
 		if words := strings.Fields(line); len(words) > 0 && !strings.HasPrefix(words[0], "#") {
 			versions = append(versions, words[0])
 		}
-	}
-	if len(versions) == 0 {
-		return []string{"system"}
 	}
 	return versions
 }

@@ -100,7 +100,7 @@ var probeScript string
 
 // Inspect returns the facts of the interpreter at path, or why it has none.
 func (f Finder) Inspect(ctx context.Context, path, origin string) *Python {
-	if target, ok := f.behindShim(path); ok {
+	if target, _ := f.behindShim(path); target != "" {
 		path = target
 	}
 	p := &Python{Path: path, Origin: origin}

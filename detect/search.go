@@ -23,6 +23,10 @@ func (f Finder) inspectAll(ctx context.Context, candidates []candidate) []*Pytho
 	var group errgroup.Group
 	group.SetLimit(2 * runtime.NumCPU())
 	for i, c := range candidates {
+		if target, known := f.behindShim(c.path); known && target == "" {
+			found[i] = &Python{Path: c.path, Origin: c.origin, Problem: "no version that pyenv has selected provides it", Hint: "select one with `pyenv local`"}
+			continue
+		}
 		group.Go(func() error {
 			found[i] = f.Inspect(ctx, c.path, c.origin)
 			return nil
@@ -55,7 +59,7 @@ func (f Finder) candidates() []candidate {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			if path := filepath.Join(dir, entry.Name()); isPythonName(entry.Name()) && isProgram(path) {
-				if target, ok := f.behindShim(path); ok {
+				if target, _ := f.behindShim(path); target != "" {
 					path = target
 				}
 				found = append(found, candidate{path, "PATH"})
