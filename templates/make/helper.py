@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 
 
 def facts() -> None:
-    """Print the version, processor and suffix, then the macros that the glue checks."""
+    """Print the version, processor and suffix, the macros that the glue checks, and the flags for the headers."""
     if not Path(sysconfig.get_path("include"), "Python.h").exists():
         sys.exit(f"error: {sys.executable} has no Python.h\nhint: install its development package")
     major, minor = sys.version_info[:2]
@@ -21,6 +21,7 @@ def facts() -> None:
     suffix = sysconfig.get_config_var("EXT_SUFFIX")
     print(f"{major}.{minor}{'t' * free}{'d' * debug}", [*suffix.split("-"), "unknown"][2], suffix)
     print(f"-DEB_PYTHON=0x{major:02x}{minor:02x} -DEB_FREE_THREADED={free:d} -DEB_DEBUG={debug:d}")
+    includes()
 
 
 def includes(*packages: str) -> None:
