@@ -23,7 +23,7 @@ def generate(project: Path, size: int) -> None:
         body = f"long f{n}(const char *text) {{ return atol(text) + strlen(text) + {n}; }}\n"
         (folder / f"f{n}.c").write_text("".join(f"#include {name}\n" for name in includes) + body)
     for name in ("m.c", "value.c"):
-        shutil.copy(ROOT / "tests" / "testdata" / "project" / name, project)
+        shutil.copy(ROOT / "tests" / "testdata" / "build" / "common" / name, project)
     (project / "extbuild.toml").write_text('[[module]]\nname = "m"\nsources = ["*.c", "src/**/*.c"]\n')
 
 

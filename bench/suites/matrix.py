@@ -37,4 +37,4 @@ def measure(bench: Bench) -> None:
     trials = {EXTBUILD: ours, NINJA: lambda: ninja(""), CCACHE: lambda: ninja("ccache")}
     timings = race({name: trial for name, trial in trials.items() if bench.wants(name)}, bench.rounds(3))
     bench.report.timings("Five Pythons", timings)
-    bench.report.at_least("Speed against five builds by Ninja", speedup(timings, EXTBUILD, NINJA), 3.5)
+    bench.report.at_least("Speed against five builds by Ninja", speedup(timings, EXTBUILD, NINJA), 4)
