@@ -61,7 +61,8 @@ def _first_import(bench: Bench, tool: str, fixture: str = "") -> Usage:
 def _second_module(bench: Bench) -> Usage:
     """The cache has the runtime and the facts of the tools, and nothing of this module."""
     _first_import(bench, EXTBUILD)
-    (bench.work / EXTBUILD / "other.c").write_text((bench.work / EXTBUILD / "sample.c").read_text() + "int more(void) { return 1; }\n")
+    source = (bench.work / EXTBUILD / "sample.c").read_text()
+    (bench.work / EXTBUILD / "other.c").write_text(source + "int more(void) { return 1; }\n")
     return _python(bench, EXTBUILD, f"{HOOKS[EXTBUILD]}; {USE.replace('sample', 'other')}")
 
 
