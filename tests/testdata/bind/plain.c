@@ -110,3 +110,4 @@ int on_thread(int (*work)(void *), void *context)
     pthread_join(thread, NULL);
     return task.result;
 }
+int value;

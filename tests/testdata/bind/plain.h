@@ -23,7 +23,7 @@ typedef enum {
 } colour;
 enum { LIMIT = 10 };
 
-extern int verbosity;
+extern int verbosity, value;
 extern const double golden;
 
 /** Add two numbers: "quoted", back\slash, ??/ and 100%. */

@@ -22,3 +22,9 @@ struct Thing {
     /// @extbuild name = "__repr__"
     static PyObject *show(PyObject *, PyObject *) { return PyUnicode_FromString("shown"); }
 };
+
+#ifndef Py_LIMITED_API
+int held_the_gil = -1;
+/// @extbuild release-gil = true
+struct Slow { ~Slow() { held_the_gil = PyGILState_Check(); } };
+#endif

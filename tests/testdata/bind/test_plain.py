@@ -111,6 +111,10 @@ class Numbers(Case):
         self.assertIs(plain.mix(plain.RED, plain.colour.RED), plain.RED)
         self.assertEqual((plain.mix(plain.GREEN, plain.None_), plain.mix(1, 2)), (6, 3))
 
+    def test_variable_named_like_a_local(self):
+        plain.value = 5
+        self.assertEqual(plain.value, 5)
+
     def test_variable(self):
         plain.verbosity = 3
         self.assertEqual((plain.get_verbosity(), plain.verbosity), (3, 3))

@@ -1,3 +1,5 @@
+import unittest
+
 import raw
 from support import Case
 
@@ -18,3 +20,11 @@ class MethodTable(Case):
         self.assertEqual(
             [thing.identity(), thing.of_class(), raw.Thing.alone(3), thing.__repr__()], [thing, raw.Thing, 3, "shown"]
         )
+
+
+class Destructors(Case):
+    @unittest.skipIf("abi3" in raw.__file__, "the stable ABI cannot ask who holds the GIL")
+    def test_release_gil_on_a_class(self):
+        raw.held_the_gil = -1
+        raw.Slow()
+        self.assertEqual(raw.held_the_gil, 0)
