@@ -16,11 +16,13 @@ import (
 // A preamble is the run of #include lines that a compile meets before anything else.
 // Reading it first, precompiled, leaves the compiler in the state that it would reach anyway.
 
-// TakesPreamble reports whether a command can use one. GCC's own tests hold it to the same
-// code with and without a precompiled header; Clang makes no such promise.
+// TakesPreamble reports whether a command gives the same object with one. GCC's own tests hold
+// it to the same code, though not to the same debug information; Clang makes no such promise.
 func (c *Compiler) TakesPreamble(args []string) bool {
-	return c.Family != Clang && c.Language == CXX &&
-		len(OptionValues(args, "-include", "-imacros", "-fprofile", "--coverage", "-ftest-coverage", "-save-temps", "-flto", "-ffile-prefix-map", "-fmacro-prefix-map")) == 0
+	obstacles := strings.Fields("-g -include -imacros -fprofile --coverage -ftest-coverage -save-temps -flto -ffile-prefix-map -fmacro-prefix-map")
+	return c.Family != Clang && !slices.ContainsFunc(args, func(arg string) bool {
+		return slices.ContainsFunc(obstacles, func(prefix string) bool { return strings.HasPrefix(arg, prefix) })
+	})
 }
 
 // A header beside the source is reached through fromRoot, which __FILE__ must not show.
