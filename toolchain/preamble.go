@@ -17,12 +17,9 @@ import (
 // Reading it first, precompiled, leaves the compiler in the state that it would reach anyway.
 
 // TakesPreamble reports whether a command gives the same object with one. GCC's own tests hold
-// it to the same code, though not to the same debug information; Clang makes no such promise.
+// it to the same code, and Clang makes no such promise. Debug information would differ.
 func (c *Compiler) TakesPreamble(args []string) bool {
-	obstacles := strings.Fields("-g -include -imacros -fprofile --coverage -ftest-coverage -save-temps -flto -ffile-prefix-map -fmacro-prefix-map")
-	return c.Family != Clang && !slices.ContainsFunc(args, func(arg string) bool {
-		return slices.ContainsFunc(obstacles, func(prefix string) bool { return strings.HasPrefix(arg, prefix) })
-	})
+	return c.Family != Clang && !hasOption(args, instrumenting+" -g -include -imacros -save-temps -ffile-prefix-map -fmacro-prefix-map")
 }
 
 // A header beside the source is reached through fromRoot, which __FILE__ must not show.

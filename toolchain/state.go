@@ -2,11 +2,26 @@ package toolchain
 
 import (
 	"debug/elf"
+	"slices"
 	"strings"
 )
 
 // KeepState keeps GCC from dropping a static variable that one object only reads or only writes.
 const KeepState = "-fno-ipa-reference-addressable"
+
+// instrumenting are the options with which an object is more than its source's code.
+const instrumenting = "-fprofile --coverage -ftest-coverage -flto"
+
+func hasOption(args []string, prefixes string) bool {
+	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, prefix) })
+	})
+}
+
+// ShowsState reports whether CanRepeat can judge the objects of a command that has KeepState.
+func (c *Compiler) ShowsState(args []string) bool {
+	return c.Family != Clang && !hasOption(args, instrumenting+" -fsanitize")
+}
 
 // CanRepeat reports whether a module could hold the user's part of an object twice, and behave
 // as with one: it has no variable of its own, no constructor, and no definition that would

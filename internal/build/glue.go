@@ -167,7 +167,7 @@ func (j *job) readAs(ctx context.Context, language toolchain.Language, underway 
 			if fresh, outcome.Read, err = header.Read(ctx, request); err != nil {
 				return outcome, err
 			}
-			if compiler.Family != toolchain.Clang && j.canRepeat(scratch+".o") {
+			if compiler.ShowsState(toolchain.Expand(slices.Concat(compiler.Command, flags), j.Root)) && j.canRepeat(scratch+".o") {
 				outcome.Log = "repeatable"
 			}
 			encoded, err := json.Marshal(fresh)
