@@ -96,7 +96,12 @@ class Cases:
         if not self.bench.wants_case(case):
             return {}
         projects = _up_to_date(self._projects("kept"))
-        return self._race(title, {project.tool.name: partial(_rebuild, project, edit) for project in projects}, rounds)
+        early = [_rebuild(project, edit) for project in projects if project.tool is OURS for _ in range(2)]
+        timings = self._race(title, {each.tool.name: partial(_rebuild, each, edit) for each in projects}, rounds)
+        if early:
+            first, second = (f"{usage.seconds * 1000:.0f} ms" for usage in early)
+            self.bench.report.text(f"Before these, extbuild's first such edit took {first}, and its second {second}.")
+        return timings
 
     def _build_warm(self) -> Usage:
         """Build with a cache that has seen the other libraries, under other names, and never this one."""
