@@ -120,6 +120,13 @@ func isPlainLength(arg *Arg) bool {
 	return arg.Type.Is(header.Int) && slices.Contains(lengthWords, name)
 }
 
+// mayCountOtherThings knows repeat(const char *text, int count) and font(const char *path, int size).
+func mayCountOtherThings(text, number *Arg) bool {
+	name := squeezed(number.Name)
+	return isText(text.Type) && text.Type.Elem.Const && !isSize(number.Type) &&
+		(slices.Contains([]string{"n", "count", "cnt", "num"}, name) || hasAnyWord(text.Name, labelWords...) && !strings.HasPrefix(name, "len"))
+}
+
 func (a *arguments) next(arg *Arg) *Arg {
 	if i := slices.Index(a.Args, arg); i+1 < len(a.Args) && a.Args[i+1].Use == "" {
 		return a.Args[i+1]
@@ -146,7 +153,7 @@ func (a *arguments) pairByName() *problem {
 	pointers := a.undecided(func(arg *Arg) bool { return mayBeMany(arg) && !slices.Contains(a.keys.InOut, arg.CName) })
 	for i, pointer := range pointers {
 		count := a.next(pointer)
-		if count == nil || !isPlainLength(count) {
+		if count == nil || !isPlainLength(count) || mayCountOtherThings(pointer, count) {
 			continue
 		}
 		rival := slices.ContainsFunc(pointers, func(other *Arg) bool {
@@ -199,7 +206,7 @@ func (a *arguments) endOfText(text *Arg) *problem {
 	isData := hasAnyWord(text.Name, dataWords...)
 	for _, other := range a.undecided(func(other *Arg) bool { return other != text }) {
 		isLength := other.Type.Is(header.Int) && !hasAnyWord(other.Name, "min", "max") && (hasAnyWord(other.Name, "len", "length", "byte", "bytes", "nbyte", "nbytes") ||
-			isData && strings.HasSuffix(squeezed(other.Name), "size") || other == next && (squeezed(other.Name) == "n" || other.Name+text.Name == ""))
+			isData && strings.HasSuffix(squeezed(other.Name), "size") || other == next && (squeezed(other.Name) == "n" || mayCountOtherThings(text, other) || other.Name+text.Name == ""))
 		isEnd := other == next && isText(other.Type) && hasAnyWord(text.Name, "begin", "start") && hasAnyWord(other.Name, "end")
 		if isEnd && hasAnyWord(text.Name, "begin") {
 			return a.pair(text, []string{other.CName})
