@@ -18,7 +18,7 @@ const (
 type division struct{ parts, total, dealt int }
 
 func divide(m *binding.Module) division {
-	d := division{parts: 1, total: len(m.Functions()) + 2*len(m.Classes)}
+	d := division{parts: 1, total: len(m.Functions()) + len(m.Classes)/2}
 	for _, scope := range m.Scopes {
 		d.total += len(scope.Fields) + len(scope.Variables) + len(scope.Constants)/16
 	}

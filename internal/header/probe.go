@@ -47,7 +47,7 @@ func shape(storage, of, name string) string {
 func (w *walker) probeType(d *Decl, spelled string, read func(*debugInfo, *entry)) *probe {
 	p := w.newProbe(d)
 	p.atEnd = fmt.Sprintf("%s *%s;", spelled, p.name)
-	if w.cxx() {
+	if w.hasTemplates {
 		p.atEnd += shape("", "decltype("+p.name+")", p.name)
 	}
 	p.read = func(info *debugInfo) { read(info, info.target(info.target(info.variables[p.name]))) }
@@ -66,7 +66,7 @@ func (w *walker) probeVariable(v *Variable) {
 
 func (w *walker) probeField(v *Variable, whole *node, s *scope) {
 	p := w.newProbe(&v.Decl)
-	if w.cxx() && !s.unnamed {
+	if w.hasTemplates && !s.unnamed {
 		p.inline, p.at = shape("static", "decltype("+v.Name+")", p.name), w.source.inCode(whole.end)
 	}
 	p.read = func(info *debugInfo) {
@@ -141,7 +141,7 @@ func (w *walker) probeFunction(f *Function, pointer string, syntax functionSynta
 	} else if !f.Defined && !strings.HasPrefix(pointer, "eb_deduced") {
 		p.inline += " = " + f.Name
 	}
-	if p.inline += ";"; w.cxx() {
+	if p.inline += ";"; w.hasTemplates {
 		p.inline += shape(storage, "decltype("+p.name+")", p.name)
 	}
 	p.read = func(info *debugInfo) {

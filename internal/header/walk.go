@@ -31,6 +31,7 @@ type walker struct {
 	err        error
 
 	mentionsHash func() bool
+	hasTemplates bool // without any, no type needs a shape, which is most of a probe's cost
 }
 
 // walk finds the declarations in the bound files' code. read gives a file as it was written.
@@ -45,6 +46,7 @@ func walk(unit *Unit, source *preprocessed, read func(file string) []byte) (*wal
 	var parsable string
 	w.clean, parsable = mask(source.bound)
 	w.mentionsHash = sync.OnceValue(func() bool { return strings.Contains(w.clean, "hash<") && hasWord(w.clean, "std") })
+	w.hasTemplates = w.cxx() && strings.Contains(source.code, "template")
 	root, err := parseTree(parsable, unit.Language)
 	if err != nil {
 		return nil, err
