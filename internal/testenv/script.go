@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -72,6 +73,10 @@ func provide(ts *testscript.TestScript, what string) bool {
 		ts.Check(err)
 		ts.Setenv("DEV_PYTHON", python)
 		return true
+	case what == "libclang-rt":
+		path, _ := exec.CommandContext(context.Background(), "clang", "--rtlib=compiler-rt", "-print-libgcc-file-name").Output()
+		_, err := os.Stat(strings.TrimSpace(string(path)))
+		return err == nil
 	case strings.HasPrefix(what, "<"):
 		return hasHeader(strings.Trim(what, "<>"))
 	case strings.HasPrefix(what, "3."):

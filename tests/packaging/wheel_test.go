@@ -135,8 +135,16 @@ func TestAProjectInAnIgnoredFolderIsPackedWhole(t *testing.T) {
 	outer.expectNames(outer.in("work/geo").sdist(), geoSdistNames()...)
 }
 
+func needPythons(t *testing.T, labels ...string) {
+	t.Helper()
+	for _, label := range labels {
+		testenv.Python(t, label)
+	}
+}
+
 func TestEachPythonsWheelHoldsOnlyItsOwnBinary(t *testing.T) {
 	t.Parallel()
+	needPythons(t, "3.10", "3.12", "3.14t")
 	p := geo(t, "")
 	p.Run("extbuild", "build", "--python", "3.10")
 	wheels := strings.Fields(p.Run("extbuild", "wheel", "--python", "3.12", "--python", "3.14t").Stdout)
@@ -162,6 +170,7 @@ func TestADebugPythonKeepsAssertionsAndItsWheelSaysSo(t *testing.T) {
 
 func TestAbi3GivesOneWheelCheckedOnEveryPython(t *testing.T) {
 	t.Parallel()
+	needPythons(t, "3.10", "3.11", "3.13", "3.14t", "3.15")
 	p := geo(t, "")
 	p.add("extbuild.toml", `abi3 = "3.11"`)
 	result := p.Run("extbuild", "wheel", "--python", "3.13", "--python", "3.11", "--python", "3.15", "--python", "3.14t", "--python", "3.10")
@@ -181,7 +190,7 @@ func TestAnAbi3WheelFromNewerHeadersCountsReferencesToNone(t *testing.T) {
 	p := geo(t, "")
 	p.add("extbuild.toml", `abi3 = "3.10"`)
 	p.replace("native/core.c", "long n =", "if (side == Py_None) Py_RETURN_NONE;\nlong n =")
-	p.Run("python", "-m", "zipfile", "-e", p.wheel("--python", "3.12"), "unpacked")
+	p.Run("python", "-m", "zipfile", "-e", p.wheel("--python", testenv.Python(t, "3.12").Path), "unpacked")
 	p.in("unpacked").Run(testenv.Python(t, "3.10").Path, "-c", "import geo\nfor _ in range(100_000): geo.area(None)")
 }
 
