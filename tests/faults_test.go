@@ -63,12 +63,12 @@ func TestInterruptedBuildLeavesTheOldModuleAndNothingElse(t *testing.T) {
 		p, temp := valueProject(t), t.TempDir()
 		p.Env = append(p.Env, "TMPDIR="+temp)
 		p.Run("extbuild", "build")
-		// The compiler proper, a grandchild of extbuild, waits for a writer that never comes.
+		// The compiler proper, a grandchild of extbuild, waits for text that never comes.
 		if err := syscall.Mkfifo(p.Path("never.h"), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		p.Write("value.c", `#include "never.h"`)
-		build := p.Command("extbuild", "build")
+		build := p.Command("extbuild", "build", "-j1")
 		// Without -pipe the compiler has a temporary file by then.
 		p.Write("compiler", "#!/bin/sh\nfor word; do shift; [ \"$word\" = -pipe ] || set -- \"$@\" \"$word\"; done\nexec cc \"$@\"\n")
 		p.Run("chmod", "+x", "compiler")
@@ -76,10 +76,11 @@ func TestInterruptedBuildLeavesTheOldModuleAndNothingElse(t *testing.T) {
 		if err := build.Start(); err != nil {
 			t.Fatal(err)
 		}
-		eventually(t, "the compiler runs", func() bool {
-			temporary, _ := os.ReadDir(temp)
-			return len(temporary) > 0 && slices.Contains(processesIn(p.Dir), "cc1")
-		})
+		// A compiler that is still starting would make its file anew, after its driver has removed it.
+		pipe := awaitReader(t, p.Path("never.h"))
+		if temporary, _ := os.ReadDir(temp); len(temporary) == 0 || !slices.Contains(processesIn(p.Dir), "cc1") {
+			t.Errorf("the compiler should be running, with a temporary file")
+		}
 		_ = build.Process.Signal(signal)
 		if _ = build.Wait(); build.ProcessState.ExitCode() != status {
 			t.Errorf("after %v: %v, want exit status %d", signal, build.ProcessState, status)
@@ -88,8 +89,19 @@ func TestInterruptedBuildLeavesTheOldModuleAndNothingElse(t *testing.T) {
 		if left, _ := os.ReadDir(temp); len(left) > 0 {
 			t.Errorf("after %v, $TMPDIR holds %v", signal, left)
 		}
+		_ = pipe.Close()
 		expectValue(p, 1)
 	}
+}
+
+// awaitReader returns the writing end of a named pipe, once something has opened the other.
+func awaitReader(t *testing.T, path string) (pipe *os.File) {
+	t.Helper()
+	eventually(t, "it reads the pipe", func() bool {
+		pipe, _ = os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		return pipe != nil
+	})
+	return pipe
 }
 
 func TestASecondSignalEndsABuildThatIsStuck(t *testing.T) {
@@ -103,12 +115,7 @@ func TestASecondSignalEndsABuildThatIsStuck(t *testing.T) {
 	if err := build.Start(); err != nil {
 		t.Fatal(err)
 	}
-	var pipe *os.File
-	eventually(t, "it reads the pipe", func() bool {
-		pipe, _ = os.OpenFile(p.Path("flags"), os.O_WRONLY|syscall.O_NONBLOCK, 0)
-		return pipe != nil
-	})
-	defer pipe.Close()
+	defer awaitReader(t, p.Path("flags")).Close()
 	eventually(t, "it ends", func() bool {
 		_ = build.Process.Signal(syscall.SIGTERM)
 		return len(processesIn(p.Dir)) == 0

@@ -39,6 +39,7 @@ func toolCommands(t *testing.T, printed string) (commands []string) {
 func TestMakeRunsTheSameCommandsAsBuild(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "make")
+	testenv.Need(t, "pkg-config")
 	for _, label := range []string{"3.11d", "3.12", "3.14t"} {
 		p, python := testenv.NewProject(t, ""), testenv.Python(t, label).Path
 		if err := os.CopyFS(p.Dir, os.DirFS("testdata/project")); err != nil {

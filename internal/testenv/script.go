@@ -18,6 +18,7 @@ import (
 // a transcript has these commands:
 //
 //	need PROGRAM | <header> | 3.14t | dev   skip without it; a version sets $PYTHON_3_14t, dev sets $DEV_PYTHON
+//	need libclang-rt                        the same for the libraries of Clang's sanitizers and profiles
 //	status N PROGRAM ARG...                 like exec, for a program that must exit with status N
 //	replace FILE OLD NEW                    edit a file in place
 //
