@@ -90,8 +90,17 @@ func (c *Compiler) Archive(archive string, objects []string) []string {
 
 // NeedsAtLink reports whether code that was compiled with flag must be linked with it.
 func NeedsAtLink(flag string) bool {
-	return slices.ContainsFunc([]string{"-fopenmp", "-pthread", "-fsanitize=", "--coverage", "-fprofile-arcs", "-fprofile-generate", "-flto", "-stdlib="},
-		func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
+	return hasOption("-fopenmp -pthread -fsanitize= --coverage -fprofile-arcs -fprofile-generate -flto -stdlib=", flag)
+}
+
+// hasOption reports whether any of args starts with one of the blank-separated prefixes.
+func hasOption(prefixes string, args ...string) bool {
+	for prefix := range strings.FieldsSeq(prefixes) {
+		if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, prefix) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // LinkRequest describes one extension module to the linker.
@@ -134,8 +143,7 @@ func concernsLinker(flag string) bool {
 	if strings.HasPrefix(flag, "-Wl,-rpath") || flag == "-Wl,--strip-all" || flag == "-Wl,-s" {
 		return false
 	}
-	return slices.ContainsFunc([]string{"@", "-Wl,", "-Xlinker", "-fuse-ld", "--ld-path", "-flto", "-B", "--target", "-target"},
-		func(prefix string) bool { return strings.HasPrefix(flag, prefix) })
+	return hasOption("@ -Wl, -Xlinker -fuse-ld --ld-path -flto -B --target -target", flag)
 }
 
 // LinkerOption passes one option through the driver, which would split it at commas.

@@ -19,7 +19,7 @@ import (
 // TakesPreamble reports whether a command gives the same object with one. GCC's own tests hold
 // it to the same code, and Clang makes no such promise. Debug information would differ.
 func (c *Compiler) TakesPreamble(args []string) bool {
-	return c.Family != Clang && !hasOption(args, instrumenting+" -g -include -imacros -save-temps -ffile-prefix-map -fmacro-prefix-map")
+	return c.Family != Clang && !hasOption(instrumenting+" -g -include -imacros -save-temps -ffile-prefix-map -fmacro-prefix-map", args...)
 }
 
 // A header beside the source is reached through fromRoot, which __FILE__ must not show.

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"debug/elf"
-	"slices"
 	"strings"
 )
 
@@ -12,15 +11,9 @@ const KeepState = "-fno-ipa-reference-addressable"
 // instrumenting are the options with which an object is more than its source's code.
 const instrumenting = "-fprofile --coverage -ftest-coverage -flto"
 
-func hasOption(args []string, prefixes string) bool {
-	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool {
-		return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, prefix) })
-	})
-}
-
 // ShowsState reports whether CanRepeat can judge the objects of a command that has KeepState.
 func (c *Compiler) ShowsState(args []string) bool {
-	return c.Family != Clang && !hasOption(args, instrumenting+" -fsanitize")
+	return c.Family != Clang && !hasOption(instrumenting+" -fsanitize", args...)
 }
 
 // CanRepeat reports whether a module could hold the user's part of an object twice, and behave
