@@ -61,7 +61,7 @@ func (j *job) toolKey(compiler *toolchain.Compiler, args []string) []string {
 
 // compile brings an object up to date. Errors in the code are an outcome, not an error.
 func (j *job) compile(ctx context.Context, c plan.Compile, urgent bool) (engine.Outcome, error) {
-	args, depfile := c.Args(), j.engine.Files.Abs(c.Depfile())
+	args := c.Args()
 	expanded := toolchain.Expand(args, j.Root)
 	var beside sync.WaitGroup
 	defer beside.Wait()
@@ -70,13 +70,13 @@ func (j *job) compile(ctx context.Context, c plan.Compile, urgent bool) (engine.
 		Inputs: []string{c.Source}, Outputs: append([]string{c.Object}, toolchain.SideOutputs(expanded, c.Object)...),
 		SearchDirs: c.Compiler.SearchDirs(expanded), Roots: j.Roots(),
 		Run: func(ctx context.Context, run engine.Runner) (engine.Outcome, error) {
-			preamble := j.preambleOf(c, readDepfile(depfile))
+			preamble := j.preambleOf(c)
 			if preamble == nil {
 				return j.runCompiler(ctx, run, c)
 			}
 			header, due := preamble.prepare()
 			if header != "" && preamble.try(ctx, run, header) {
-				return engine.Outcome{Read: readDepfile(depfile)}, nil
+				return engine.Outcome{Read: readDepfile(j.engine.Files.Abs(c.Depfile()))}, nil
 			} else if due {
 				beside.Go(func() { preamble.precompile(ctx) })
 			}

@@ -24,7 +24,7 @@ import (
 // no key, and on any doubt the compile runs without it.
 const (
 	preamblesPerBuild = 2 // a source and the glue; a checkout that changes many files is no edit
-	preamblesKept     = 6 // each takes 30 MB or more
+	preamblesKept     = 6 // each takes 20 MB or more
 	preambleDir       = "preambles"
 )
 
@@ -37,13 +37,13 @@ type preamble struct {
 	dir     string
 }
 
-// preambleOf returns nil unless the compile is due to an edit. read is what it read last time.
-func (j *job) preambleOf(c plan.Compile, read []string) *preamble {
+// preambleOf returns nil unless the compile is due to an edit. The depfile is still the last build's.
+func (j *job) preambleOf(c plan.Compile) *preamble {
 	args := toolchain.Expand(slices.Concat(c.Compiler.Command, c.Flags), j.Root)
 	if c.Language != toolchain.CXX || !c.Compiler.TakesPreamble(args) || len(c.Compiler.Launcher)+len(j.session.launcher) > 0 {
 		return nil
 	}
-	edited := j.engine.Files.ChangedSinceLastBuild(read)
+	edited := j.engine.Files.ChangedSinceLastBuild(readDepfile(j.engine.Files.Abs(c.Depfile())))
 	if len(edited) == 0 {
 		return nil
 	}
