@@ -252,8 +252,8 @@ PyObject *eb_invoke(PyObject *callable, PyObject **args, Py_ssize_t count, int l
     PyObject *volatile result = NULL;
     if (!count || args[count - 1]) {
         /* What the callable calls in turn has wrappers of its own to catch for it. */
-        int *depth = &eb_no_throw, no_throw = *depth;
-        if (no_throw) *depth = 0;
+        int no_throw = eb_no_throw;
+        if (no_throw) eb_no_throw = 0;
 #if EB_API < 0x030e0000
         pthread_cleanup_push(eb_wait_forever, NULL);
         result = call(callable, args, count);
@@ -261,7 +261,7 @@ PyObject *eb_invoke(PyObject *callable, PyObject **args, Py_ssize_t count, int l
 #else
         result = call(callable, args, count);
 #endif
-        if (no_throw) *depth = no_throw;
+        if (no_throw) eb_no_throw = no_throw;
     }
     for (Py_ssize_t i = 0; i < count; i++) {
         if (lends && args[i] != result) eb_revoke(args[i]);
